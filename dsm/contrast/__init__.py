@@ -1,0 +1,1 @@
+"""Shifts between usages, their destinations, and their controls."""

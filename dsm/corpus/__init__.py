@@ -1,0 +1,1 @@
+"""The columnar token store, and the readers and annotators that fill it."""

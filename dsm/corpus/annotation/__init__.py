@@ -1,0 +1,1 @@
+"""Raw text to tags, lemmas and trees, with spaCy's models."""

@@ -1,0 +1,37 @@
+"""A run of whole sentences, as a reader or an annotator hands it over."""
+
+from dataclasses import dataclass, field
+
+from dsm.arrays import BoolArray, IntArray
+
+LEXICAL_COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
+MISSING = "_"
+# Head offsets are stored in 16 bits, and sentence contexts cost the square of the length.
+MAX_SENTENCE = 10_000
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Tokens coded against the shard's own small lexicon.
+
+    lexicon: each distinct word type, as its `LEXICAL_COLUMNS` joined by tabs, with "_" for a
+        missing value: "cats\\tcat\\tNOUN\\tNNS\\tNumber=Plur".
+    types: for each token, its index in `lexicon` (int32).
+    relations, deprel: the distinct dependency relations, and each token's index among them
+        (uint16). Unparsed text has the one relation "_".
+    head: the position of each token's head minus its own, so 0 for a root (int16).
+    space: whether white space follows each token.
+    sentence_starts: the first token of each sentence, then the number of tokens (int64).
+    document_starts: the sentences that open a document. Earlier ones continue the last shard's.
+    comments: (sentence, key, value) for each piece of metadata.
+    """
+
+    lexicon: list[str]
+    types: IntArray
+    relations: list[str]
+    deprel: IntArray
+    head: IntArray
+    space: BoolArray
+    sentence_starts: IntArray
+    document_starts: list[int] = field(default_factory=list)
+    comments: list[tuple[int, str, str]] = field(default_factory=list)

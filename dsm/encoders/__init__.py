@@ -1,0 +1,1 @@
+"""Encoders turn groups of occurrences into vectors."""

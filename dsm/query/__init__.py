@@ -1,0 +1,1 @@
+"""The pattern language, the occurrences that it finds, and their concordances."""

@@ -1,0 +1,1 @@
+"""Semantic spaces: counting, weighting, reduction, projection and neighbours."""
