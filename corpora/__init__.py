@@ -1,0 +1,1 @@
+"""The catalogue and the sample text, installed as the data package `dsm_corpora`."""
