@@ -1,0 +1,228 @@
+"""Tables as people save them: norms, ratings, word pairs, marked concordances.
+
+Every table that dsm reads or writes goes through this module.
+"""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from uuid import uuid4
+
+import pandas as pd
+
+from dsm.errors import DsmError
+from dsm.storage import PathName
+
+Row = tuple[int, list[str]]  # a line number, and the cells that start on that line
+
+_SEPARATORS = "\t,;| "
+_HEADER_LINES = 100  # how far down a header is looked for
+_NO_NUMBER = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Text that a spreadsheet would run. With its apostrophes, so that adding one can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def read_table(
+    path: PathName,
+    columns: Sequence[str] | Mapping[str, Sequence[str]],
+    *,
+    numbers: Collection[str] = (),
+    optional: Collection[str] = (),
+) -> pd.DataFrame:
+    """The wanted columns of an .xlsx or UTF-8 text table, indexed by their line in the file.
+
+    `columns` lists their names, or maps each name to other headings that it may have, as in
+    `{"word": ["lemma"], "rating": ["Conc.M"]}`. The header is the first row, on any sheet, that
+    has them all; case, spaces, points, hyphens and underscores in a heading do not count. Cells
+    are separated by tabs, commas, semicolons, bars or spaces. Blank rows are skipped.
+
+    Columns named in `numbers` are floats, written with a decimal point or comma. The rest are
+    text, trimmed and in Unicode NFC, where "null", "nan" and "NA" are words like any other.
+
+    Every cell needs a value, except in the columns named in `optional`. There an empty cell is
+    "" or NaN, and a column that the file lacks is left out of the result.
+    """
+    path = Path(path)
+    wanted = {
+        name: [name, *columns[name]] if isinstance(columns, Mapping) else [name] for name in columns
+    }
+    required = {name: headings for name, headings in wanted.items() if name not in optional}
+    (header_line, header), *rows = _find_table(path, required)
+    rows = [(line, cells) for line, cells in rows if any(cells)]
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            raise DsmError(
+                f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}. "
+                "Put quotes around a cell that holds the separator."
+            )
+    lines = pd.Index([line for line, _ in rows], name="line", dtype="int64")
+    table = pd.DataFrame(index=lines)
+    for name, headings in wanted.items():
+        places = _places(header, headings)
+        if len(places) > 1:
+            raise DsmError(
+                f"{path}, line {header_line}: {len(places)} columns are headed "
+                f"{header[places[0]]!r}. Rename all but one."
+            )
+        for place in places:
+            texts = [cells[place] if place < len(cells) else "" for _, cells in rows]
+            column = pd.Series(texts, index=lines, name=header[place], dtype=str)
+            table[name] = _numbers(column, path) if name in numbers else column
+            empty = table[name].isna() | (column == "")
+            if name in required and empty.any():
+                raise DsmError(
+                    f"{path}, line {empty.idxmax()}: {header[place]!r} has no value. "
+                    "Fill it in, or delete the line."
+                )
+    return table
+
+
+def write_table(frame: pd.DataFrame, path: PathName) -> None:
+    """Write a table's columns as UTF-8 .csv or .tsv, whole or not at all.
+
+    Text that a spreadsheet would take for a formula ("-ing", "=)") gets a leading apostrophe,
+    which `read_table` removes.
+    """
+    path = Path(path)
+    separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
+    if separator is None:
+        raise DsmError(f"cannot tell which format to give {path}. End its name in .csv or .tsv.")
+    guarded = frame.rename(columns=_guard)
+    for name in guarded.select_dtypes(exclude="number"):
+        guarded[name] = guarded[name].map(_guard)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        guarded.to_csv(draft, sep=separator, index=False, lineterminator="\n")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _text(cell: object) -> str:
+    """A cell as a spreadsheet shows it."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    text = str(cell).strip()
+    if text.startswith("'") and _FORMULA.match(text):
+        text = text[1:].lstrip()
+    return unicodedata.normalize("NFC", text)
+
+
+def _find_table(path: Path, required: Mapping[str, Sequence[str]]) -> list[Row]:
+    """The header and all the rows below it."""
+    if not path.is_file():
+        raise DsmError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+    readings = _sheet_readings(path) if path.suffix.lower() == ".xlsx" else _text_readings(path)
+    nearest: tuple[int, list[str]] = (0, list(required))
+    for (line, cells), below in readings:
+        lacking = [name for name, headings in required.items() if not _places(cells, headings)]
+        if not lacking:
+            return [(line, cells), *below]
+        if len(lacking) < len(nearest[1]):
+            nearest = (line, lacking)
+    line, lacking = nearest
+    names = ", and ".join(" or ".join(map(repr, dict.fromkeys(required[name]))) for name in lacking)
+    where = f"{path}, line {line}: the header lacks" if line else f"{path} has no header with"
+    raise DsmError(f"{where} {names}. Add or rename the column headings.")
+
+
+def _places(header: Sequence[str], headings: Sequence[str]) -> list[int]:
+    """Where the header has the first of these headings that it has at all."""
+    keys = [_key(cell) for cell in header]
+    found = next((key for key in map(_key, headings) if key in keys), None)
+    return [place for place, key in enumerate(keys) if key == found]
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\s._-]+", "", heading).casefold()
+
+
+def _sheet_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
+    """Each row of a workbook that might be the header, with the rows below it."""
+    from python_calamine import CalamineError, load_workbook
+
+    try:
+        with load_workbook(path) as book:
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            ]
+    except CalamineError as error:
+        raise DsmError(f"{path} is not a workbook ({error}). Save it again as .xlsx.") from error
+    for sheet in sheets:
+        grid = sheet.to_python(skip_empty_area=False)
+        rows = [(line, [_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)]
+        for row in rows[:_HEADER_LINES]:
+            yield row, islice(rows, row[0], None)
+
+
+def _text_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
+    """Each line that might be the header, split in each possible way, with the rows below it."""
+    try:
+        lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=None).readlines()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DsmError(
+            f"{path}, line {line}: the text is not UTF-8. Save the table as CSV UTF-8 or .xlsx."
+        ) from error
+    for start in range(min(len(lines), _HEADER_LINES)):
+        for separator in _SEPARATORS:
+            rows = _split(path, lines, start, separator)
+            try:
+                header = next(rows)
+            except DsmError:  # its quotes make no sense with this separator
+                continue
+            yield header, rows
+
+
+def _split(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+    reader = csv.reader(
+        islice(lines, start, None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = start + 1
+    try:
+        for cells in reader:
+            yield line, [_text(cell) for cell in cells]
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise DsmError(
+            f"{path}, line {line}: a quoted cell does not end where it should. "
+            'Write a quotation mark twice, inside a quoted cell: "a 12"" pizza".'
+        ) from error
+
+
+def _numbers(column: pd.Series, path: Path) -> list[float]:
+    """Read "1,234" as a fraction only where the column's other cells have a decimal comma."""
+    cells = [unicodedata.normalize("NFKC", cell).replace("−", "-") for cell in column]
+    clear = "".join(cell for cell in cells if not _THOUSANDS_OR_DECIMAL.fullmatch(cell))
+    decimal_marks = set(clear) & {".", ","} or {"."}
+    values = []
+    for line, cell in zip(column.index, cells, strict=True):
+        if cell.casefold() in _NO_NUMBER:
+            values.append(math.nan)
+        elif not _NUMBER.fullmatch(cell):
+            raise DsmError(
+                f"{path}, line {line}: {column.name!r} is {cell!r}, which is not a number. "
+                "Write it like 1234.5, with no unit and no thousands separator."
+            )
+        elif decimal_marks.isdisjoint(cell) and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+            raise DsmError(
+                f"{path}, line {line}: {column.name!r} is {cell!r}, which could be a fraction or "
+                "thousands. Save the table with decimal points and no thousands separator."
+            )
+        else:
+            values.append(float(cell.replace(",", ".")))
+    return values
