@@ -1,0 +1,136 @@
+"""What a query is made of, once it is parsed: tests on one token, and sequences of tokens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Value:
+    """The whole of a column, or of one value of a feature, matches a regular expression."""
+
+    column: str
+    #: In the syntax of RE2.
+    regex: str
+    #: The strings that match, if the expression only lists them: ("a", "an") for "a|an".
+    literals: tuple[str, ...] | None
+    ignore_case: bool = False
+    feature: str | None = None
+
+    @property
+    def attribute(self) -> str:
+        return f"{self.column}.{self.feature}" if self.feature else self.column
+
+
+@dataclass(frozen=True)
+class Not:
+    test: "Test"
+
+
+@dataclass(frozen=True)
+class AllOf:
+    tests: tuple["Test", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    tests: tuple["Test", ...]
+
+
+@dataclass(frozen=True)
+class Relative:
+    """The token has a "head", "child", "prev" or "next" token that passes a test."""
+
+    relation: str
+    test: "Test"
+
+
+Test = Value | Not | AllOf | AnyOf | Relative
+
+ANY_TOKEN = AllOf(())
+
+
+@dataclass(frozen=True)
+class Token:
+    test: Test
+    name: str | None = None
+    is_target: bool = False
+
+
+@dataclass(frozen=True)
+class Sequence:
+    items: tuple["Pattern", ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    items: tuple["Pattern", ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    item: "Pattern"
+    least: int
+    most: int
+
+
+Pattern = Token | Sequence | Choice | Repeat
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One way for a query to match: a target, and what must stand on each side of it."""
+
+    before: tuple[Pattern, ...]
+    target: Token
+    after: tuple[Pattern, ...]
+
+    @property
+    def pattern(self) -> Sequence:
+        return Sequence((*self.before, self.target, *self.after))
+
+
+def parts(node: Pattern | Test) -> tuple[Pattern | Test, ...]:
+    """The nodes directly inside a node."""
+    match node:
+        case Sequence(items) | Choice(items):
+            return items
+        case AllOf(tests) | AnyOf(tests):
+            return tests
+        case Token(test) | Not(test) | Relative(_, test):
+            return (test,)
+        case Repeat(item):
+            return (item,)
+    return ()
+
+
+def walk(node: Pattern | Test) -> Iterator[Pattern | Test]:
+    """A node and all that is inside it, in the order written."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed(parts(node)))
+
+
+def columns(node: Pattern | Test) -> list[str]:
+    """The columns that a node reads, with "deprel" standing for the whole parse."""
+    found = []
+    for part in walk(node):
+        if isinstance(part, Value):
+            found.append(part.column)
+        elif isinstance(part, Relative) and part.relation in ("head", "child"):
+            found.append("deprel")
+    return list(dict.fromkeys(found))
+
+
+def length(pattern: Pattern) -> tuple[int, int]:
+    """The least and the greatest number of tokens that a pattern can match."""
+    match pattern:
+        case Token():
+            return 1, 1
+        case Repeat(item, least, most):
+            shortest, longest = length(item)
+            return least * shortest, most * longest
+    lengths = [length(item) for item in pattern.items]
+    if isinstance(pattern, Choice):
+        return min(low for low, _ in lengths), max(high for _, high in lengths)
+    return sum(low for low, _ in lengths), sum(high for _, high in lengths)

@@ -1,0 +1,166 @@
+"""A query's values, worked out once over the distinct strings of a corpus."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsm.arrays import BoolArray, IntArray
+from dsm.corpus.corpus import Column, Corpus
+from dsm.query.regex import full_match
+from dsm.query.syntax import AllOf, AnyOf, Not, Relative, Test, Value
+
+logger = logging.getLogger(__name__)
+
+_MAX_WARNINGS = 5
+# Near matches are sought among this many of the most frequent values.
+_SUGGESTIBLE = 30_000
+
+
+class Vocabulary:
+    """Tables that say which types, or which dependency relations, pass a test.
+
+    `values` are all that will be asked about. Knowing them beforehand lets every list of words
+    share one pass over a column's strings.
+    """
+
+    def __init__(self, corpus: Corpus, values: Iterable[Value]) -> None:
+        self.corpus = corpus
+        self._tables: dict[Test, BoolArray] = {}
+        grouped: dict[str, list[Value]] = defaultdict(list)
+        for value in values:
+            grouped[value.attribute].append(value)
+        self._attributes = {name: _Attribute(corpus, group) for name, group in grouped.items()}
+
+    def table(self, test: Test) -> BoolArray:
+        """For each type, whether it passes; for each relation, if the test is on deprel alone."""
+        if test not in self._tables:
+            self._tables[test] = self._work_out(test)
+        return self._tables[test]
+
+    def warn_of_absent(self, values: Iterable[Value]) -> None:
+        """Log the values that never occur, and then the absent members of lists."""
+        wholly, partly = [], []
+        for value in dict.fromkeys(values):
+            absent = self._attributes[value.attribute].absent(value)
+            if self.table(value).any():
+                partly += [(value, text) for text in absent]
+            else:
+                wholly += [(value, text) for text in absent or [value.regex]]
+        missing = wholly + partly
+        name = self.corpus.path.name
+        for value, text in missing[:_MAX_WARNINGS]:
+            advice = self._attributes[value.attribute].advice(text)
+            logger.warning('%s="%s" never occurs in %s.%s', value.attribute, text, name, advice)
+        if len(missing) > _MAX_WARNINGS:
+            logger.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
+
+    def _work_out(self, test: Test) -> BoolArray:
+        assert not isinstance(test, Relative)
+        match test:
+            case Value():
+                return self._attributes[test.attribute].table(test)
+            case Not(inner):
+                return ~self.table(inner)
+            case AllOf(()):
+                return np.ones(len(self.corpus.type_counts), dtype=bool)
+        combine = np.logical_or if isinstance(test, AnyOf) else np.logical_and
+        return combine.reduce([self.table(part) for part in test.tests])
+
+
+class _Attribute:
+    """The strings of one column, or of one feature, and the values that test them."""
+
+    def __init__(self, corpus: Corpus, values: list[Value]) -> None:
+        self._corpus = corpus
+        self._name, self._feature = values[0].column, values[0].feature
+        self._literals = [literal for value in values for literal in value.literals or ()]
+        if self._name == "deprel":
+            relations = corpus.deprel.values
+            self._column = Column(np.arange(len(relations)), relations)
+        else:
+            self._column = corpus.lexicon(self._name)
+        # A bundle of features gives a string for each value of the feature, so maybe none.
+        self._strings, self._owners = self._column.values, np.arange(len(self._column.values))
+        if self._feature:
+            found = [_features(bundle).get(self._feature, []) for bundle in self._column.values]
+            self._strings = [string for strings in found for string in strings]
+            self._owners = np.repeat(self._owners, [len(strings) for strings in found])
+        self._array = pa.array(self._strings, pa.large_string())
+
+    def table(self, value: Value) -> BoolArray:
+        passing = np.zeros(len(self._column.values), dtype=bool)
+        passing[self._owners[self._matches(value)]] = True
+        return passing.take(self._column.codes)
+
+    def absent(self, value: Value) -> list[str]:
+        """Those of a value's listed strings that never occur."""
+        listed = value.literals or ()
+        found = self._look_up(listed, ignore_case=value.ignore_case)
+        return [literal for literal, rows in zip(listed, found, strict=True) if not rows]
+
+    def advice(self, text: str) -> str:
+        """A sentence that suggests what may have been meant, if there is anything to suggest."""
+        if self._feature and not self._strings:
+            names = sorted({name for bundle in self._column.values for name in _features(bundle)})
+            return f" It has no such feature, only {', '.join(names)}."
+        spellings = defaultdict(list)
+        for string in self._most_frequent:
+            spellings[string.lower()].append(string)
+        close = get_close_matches(text.lower(), spellings, cutoff=0.7)
+        if near := [f'"{string}"' for lower in close for string in spellings[lower]]:
+            return f" Did you mean {' or '.join(near[:3])}?"
+        few = len(self._most_frequent) <= 60
+        return f" It has {', '.join(sorted(self._most_frequent))}." if few else ""
+
+    def _matches(self, value: Value) -> IntArray:
+        if value.literals is None:
+            matches = full_match(self._array, value.regex, ignore_case=value.ignore_case)
+            return np.flatnonzero(matches)
+        found = self._look_up(value.literals, ignore_case=value.ignore_case)
+        return np.array([row for rows in found for row in rows], dtype=np.int64)
+
+    def _look_up(self, literals: tuple[str, ...], *, ignore_case: bool) -> list[list[int]]:
+        """For each literal, the rows of the strings that equal it."""
+        folded = _folded(pa.array(literals, pa.large_string())).to_pylist()
+        return [
+            [row for row in self._rows[key] if ignore_case or self._strings[row] == literal]
+            for literal, key in zip(literals, folded, strict=True)
+        ]
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        """For each listed word in lower case, the rows that spell it in any case."""
+        folded = _folded(self._array)
+        wanted = _folded(pa.array(self._literals, pa.large_string()))
+        found = pc.indices_nonzero(pc.is_in(folded, wanted))
+        rows = defaultdict(list)
+        for row, key in zip(found.to_pylist(), folded.take(found).to_pylist(), strict=True):
+            rows[key].append(row)
+        return rows
+
+    @cached_property
+    def _most_frequent(self) -> list[str]:
+        if len(self._strings) <= _SUGGESTIBLE or self._name in ("deprel", "feats"):
+            return list(dict.fromkeys(self._strings))
+        counts = np.bincount(self._column.codes, self._corpus.type_counts)
+        return [self._strings[row] for row in np.argsort(-counts, kind="stable")[:_SUGGESTIBLE]]
+
+
+def _features(bundle: str) -> dict[str, list[str]]:
+    """
+    >>> _features("Case=Acc,Dat|Number[psor]=Sing")
+    {'Case': ['Acc', 'Dat'], 'Number[psor]': ['Sing']}
+    """
+    pairs = (feature.partition("=") for feature in bundle.split("|"))
+    return {name: values.split(",") for name, equals, values in pairs if equals}
+
+
+def _folded(strings: pa.Array) -> pa.Array:
+    # Greek has two lower-case sigmas, and RE2 takes them as one when it ignores case.
+    return pc.replace_substring(pc.utf8_lower(strings), "ς", "σ")

@@ -1,0 +1,1 @@
+"""Pattern sets, installed as the data package `dsm_patterns`."""
