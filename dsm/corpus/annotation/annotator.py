@@ -1,22 +1,55 @@
 """Raw paragraphs to tagged, lemmatised and parsed sentences."""
 
+import logging
+
 from dsm.arrays import IntArray
+from dsm.corpus.annotation.architecture import UnsupportedPipelineError
+from dsm.corpus.annotation.fast import FastEngine
 from dsm.corpus.annotation.general import GeneralEngine
 from dsm.corpus.annotation.pipeline import dependency_scheme, load_pipeline
 from dsm.corpus.shard import Shard
 
+logger = logging.getLogger(__name__)
+
+# spaCy remembers every word that it meets, and a pipeline is loaded afresh when it has this many.
+MAX_LEXEMES = 400_000
+
 
 class Annotator:
-    """A spaCy model, ready to annotate any amount of text."""
+    """A spaCy model, ready to annotate any amount of text in bounded memory.
+
+    scheme: the parser's relations, "ud", "clearnlp", "tiger" or "other". None with no parser.
+    """
 
     def __init__(self, model: str) -> None:
-        nlp = load_pipeline(model)
-        self.scheme = dependency_scheme(nlp)
-        self._engine = GeneralEngine(nlp)
+        self._model = model
+        self._load()
+        self.scheme = dependency_scheme(self._nlp)
+
+    @property
+    def fast(self) -> bool:
+        """Whether the model runs on our own kernels, and not through spaCy's `nlp.pipe`."""
+        return isinstance(self._engine, FastEngine)
 
     def annotate(self, paragraphs: list[str]) -> tuple[Shard, IntArray]:
-        """The paragraphs as one shard, and the index of each one's first sentence."""
+        """The paragraphs as one shard, and the index of each one's first sentence.
+
+        A paragraph is not empty, has no white space but single spaces between its words, and is
+        parsed on its own. The result does not depend on earlier calls.
+        """
+        if len(self._nlp.vocab) > self._max_lexemes:
+            self._load()
         return self._engine.annotate(paragraphs)
+
+    def _load(self) -> None:
+        self._nlp = load_pipeline(self._model)
+        self._max_lexemes = len(self._nlp.vocab) + MAX_LEXEMES
+        self._engine: FastEngine | GeneralEngine
+        try:
+            self._engine = FastEngine(self._nlp)
+        except UnsupportedPipelineError as reason:
+            logger.debug("%s runs at spaCy's own speed, because %s.", self._model, reason)
+            self._engine = GeneralEngine(self._nlp)
 
 
 def load_annotator(model: str) -> Annotator:

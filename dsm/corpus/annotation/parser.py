@@ -1,0 +1,136 @@
+"""Dependency trees and sentence boundaries from encoded tokens, as spaCy's parser finds them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from dsm.arrays import BoolArray, FloatArray, IntArray
+from dsm.corpus.annotation.architecture import layers, require
+from dsm.corpus.annotation.transitions import MOVES, NONE, SLOTS, UNROLL, Scorer, parse_paragraph
+
+ROOT = 0
+# A token's features take 4 kB, and should still be in cache when the transitions read them.
+BATCH_TOKENS = 512
+# The scoring loop takes 32 actions at a time, and would finish a remainder one by one.
+ACTION_MULTIPLE = 32
+
+
+class Trees(NamedTuple):
+    """For each token: its head's position minus its own, its relation, and if it is first."""
+
+    head: IntArray
+    relation: IntArray
+    opens_sentence: BoolArray
+
+
+class Parser:
+    """`relations` names the numbers in `Trees.relation`."""
+
+    def __init__(self, component: Any) -> None:
+        require(not component.model.attrs["unseen_classes"], "its parser has untrained labels")
+        names = [component.moves.get_class_name(i) for i in range(component.moves.n_moves)]
+        moves = np.array([MOVES.index(name[0]) for name in names])
+        labels = [name[2:] or "ROOT" for name in names]
+
+        # The label "a||b" marks an arc `a` that was lifted, for training, from a head labelled `b`.
+        parts = [part for label in labels for part in label.split("||")]
+        self.relations = list(dict.fromkeys(["ROOT", *parts]))
+        known = list(dict.fromkeys([*self.relations, *labels]))
+        self._lifts = np.array([_lift(label, known) for label in known])
+
+        projection, lower, upper = component.model.layers
+        (linear,) = layers(projection, "linear")
+        self._projection = np.ascontiguousarray(linear.get_param("W").T), linear.get_param("b")
+        slots = lower.get_param("W").transpose(3, 0, 2, 1)
+        self._slot_weights = np.ascontiguousarray(slots.reshape(len(slots), -1))
+        require(upper.get_dim("nI") % UNROLL == 0, "its parser has an unusual width")
+        spare = (0, -len(names) % ACTION_MULTIPLE)
+        self._scorer = Scorer(
+            empty=lower.get_param("pad")[0].transpose(0, 2, 1).reshape(SLOTS, -1),
+            hidden_bias=lower.get_param("b").T.ravel(),
+            weights=np.ascontiguousarray(np.pad(upper.get_param("W").T, ((0, 0), spare))),
+            bias=np.pad(upper.get_param("b"), spare),
+            moves=moves,
+            labels=np.array([known.index(label) for label in labels]),
+        )
+
+    def __call__(self, vectors: FloatArray, starts: IntArray) -> Trees:
+        """Parse tokens (tokens, width), of which each of `starts` but the last opens a paragraph."""
+        weights, bias = self._projection
+        projected = vectors @ weights
+        projected += bias
+        heads, labels = np.empty(len(vectors), np.int64), np.full(len(vectors), ROOT)
+        for bounds in batches(starts, BATCH_TOKENS):
+            first = bounds[0]
+            features = projected[first : bounds[-1]] @ self._slot_weights
+            features = features.reshape(len(features), SLOTS, -1)
+            for start, end in pairwise(bounds.tolist()):
+                own = features[start - first : end - first]
+                parse_paragraph(own, self._scorer, heads[start:end], labels[start:end])
+
+        positions, roots = np.arange(len(heads)), heads == NONE
+        heads = np.where(roots, positions, heads + np.repeat(starts[:-1], np.diff(starts)))
+        left, right = _subtree_edges(heads)
+        opens_sentence = np.zeros(len(heads), bool)
+        opens_sentence[left[roots]] = True
+        _lower_arcs(heads, labels, self._lifts, left, right)
+        return Trees(heads - positions, labels, opens_sentence)
+
+
+def batches(starts: IntArray, size: int) -> Iterator[IntArray]:
+    """Cut `starts` into runs of whole paragraphs of about `size` tokens, each with its end.
+
+    >>> [run.tolist() for run in batches(np.array([0, 2, 5, 20, 21]), 4)]
+    [[0, 2, 5], [5, 20], [20, 21]]
+    """
+    firsts = np.flatnonzero(np.diff(starts[:-1] // size, prepend=-1))
+    for first, last in pairwise([*firsts, len(starts) - 1]):
+        yield starts[first : last + 1]
+
+
+def _lift(label: str, known: list[str]) -> tuple[int, int]:
+    """The numbers of the label's own relation and of the one that its true head has, or NONE."""
+    own, _, heads = label.partition("||")
+    return known.index(own), known.index(heads) if heads else NONE
+
+
+@numba.njit(cache=True)
+def _subtree_edges(heads: IntArray) -> tuple[IntArray, IntArray]:
+    """The first and last token under each token of projective trees."""
+    left, right = np.arange(len(heads)), np.arange(len(heads))
+    for token in range(len(heads)):
+        left[heads[token]] = min(left[heads[token]], left[token])
+    for token in range(len(heads) - 1, -1, -1):
+        right[heads[token]] = max(right[heads[token]], right[token])
+    return left, right
+
+
+@numba.njit(cache=True)
+def _lower_arcs(
+    heads: IntArray, labels: IntArray, lifts: IntArray, left: IntArray, right: IntArray
+) -> None:
+    """Undo each lift: its head is the first token, breadth first, with the relation it names.
+
+    Like spaCy, this looks for a token's children within the edges it had before any arc moved.
+    """
+    queue = np.empty_like(heads)
+    for token in range(len(heads)):
+        own, wanted = lifts[labels[token], 0], lifts[labels[token], 1]
+        if wanted == NONE:
+            continue
+        queue[0], taken, queued, found = heads[token], 0, 1, False
+        while taken < queued and not found:
+            parent = queue[taken]
+            taken += 1
+            for child in range(left[parent], right[parent] + 1):
+                if heads[child] != parent or child in (parent, token):
+                    continue
+                if labels[child] == wanted:
+                    heads[token], found = child, True
+                    break
+                queue[queued] = child
+                queued += 1
+        labels[token] = own
