@@ -38,16 +38,17 @@ MAX_TOKENS = 100
 
 _COLUMNS = {name: name for name in (*LEXICAL_COLUMNS, "deprel")} | {"word": "form", "tag": "xpos"}
 _RELATIONS = ("head", "child", "prev", "next")
+# What to ask for after a syntax error: the first entry whose terminal could have come next.
 _EXPECTED = {
-    "STRING": "a value in quotes",
+    "COLON": 'a colon after a name (a word goes in quotes, and a test in brackets: [lemma="wine"])',
     "OPERATOR": "= or !=",
-    "NAME": "a name",
-    "LSQB": "[",
-    "RSQB": "]",
-    "RPAR": ")",
-    "COLON": ":",
-    "AMPERSAND": "&",
-    "VBAR": "|",
+    "DEFINITION": 'a test such as lemma="wine"',
+    "FEATURE": "an attribute such as lemma",
+    "RSQB": "&, | or ]",
+    "AMPERSAND": "&, | or )",
+    "RPAR": "another token or )",
+    "LSQB": 'a token such as [lemma="wine"]',
+    "STRING": "a value in quotes",
 }
 _TOO_DEEP = f"the query is nested more than {MAX_NESTING} deep. Simplify it."
 _EXCERPT = 60
@@ -108,13 +109,12 @@ class _Reader:
                 self.fail("this quotation mark is never closed.", index)
             self.fail(f"{error.char!r} has no meaning here.", index)
         except lark.UnexpectedToken as error:
-            names = [name for kind, name in _EXPECTED.items() if kind in error.accepts]
-            expected = " or ".join(names) or "nothing more"
-            if "COLON" in error.accepts:
-                expected = 'a word in quotes, or a test in brackets such as [lemma="wine"],'
+            expected = next(
+                (words for kind, words in _EXPECTED.items() if kind in error.accepts), "nothing"
+            )
             if error.token.type == "$END":
-                self.fail(f"expected {expected} before the query ends.", len(self.text.rstrip()))
-            self.fail(f"expected {expected} here.", error.token)
+                self.fail(f"the query ends too soon: expected {expected}.", len(self.text.rstrip()))
+            self.fail(f"expected {expected}.", error.token)
 
     def pattern(self, tree: Any, depth: int) -> Pattern:
         if depth > MAX_NESTING:

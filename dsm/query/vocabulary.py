@@ -15,7 +15,7 @@ from dsm.corpus.corpus import Column, Corpus
 from dsm.query.regex import full_match
 from dsm.query.syntax import AllOf, AnyOf, Not, Relative, Test, Value
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _MAX_WARNINGS = 5
 # Near matches are sought among this many of the most frequent values.
@@ -56,9 +56,9 @@ class Vocabulary:
         name = self.corpus.path.name
         for value, text in missing[:_MAX_WARNINGS]:
             advice = self._attributes[value.attribute].advice(text)
-            logger.warning('%s="%s" never occurs in %s.%s', value.attribute, text, name, advice)
+            log.warning('%s="%s" never occurs in %s.%s', value.attribute, text, name, advice)
         if len(missing) > _MAX_WARNINGS:
-            logger.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
+            log.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
 
     def _work_out(self, test: Test) -> BoolArray:
         assert not isinstance(test, Relative)
@@ -112,7 +112,9 @@ class _Attribute:
         spellings = defaultdict(list)
         for string in self._most_frequent:
             spellings[string.lower()].append(string)
-        close = get_close_matches(text.lower(), spellings, cutoff=0.7)
+        close = get_close_matches(text.lower(), spellings, n=30, cutoff=0.7)
+        # difflib rates swapped letters, the commonest slip, no higher than wrong ones.
+        close.sort(key=lambda lower: sorted(lower) != sorted(text.lower()))
         if near := [f'"{string}"' for lower in close for string in spellings[lower]]:
             return f" Did you mean {' or '.join(near[:3])}?"
         few = len(self._most_frequent) <= 60
