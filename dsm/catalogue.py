@@ -83,12 +83,18 @@ def fetch(name: str) -> Path:
         raise DsmError(f"{name!r} is not in the catalogue. {_suggest(name, list(entries))}")
     entry = entries[name]
     path = _find(entry)
-    if path is None:
-        _download(entry, entries.values())
-    elif path.suffix == ".zip":  # NLTK leaves some of its data packed
-        _install(str(path), {name: entry}, partial(unpack, path), needed=entry)
-    else:
+    if path is not None and path.suffix != ".zip":
         return path
+    try:
+        if path is None:
+            _download(entry, entries.values())
+        else:  # NLTK leaves some of its data packed
+            _install(str(path), {name: entry}, partial(unpack, path), needed=entry)
+    except OSError as error:
+        raise DsmError(
+            f"cannot store {name} in {cache_folder()} ({error.strerror or error}). "
+            "Set DSM_CACHE to a folder that you can write to, on a disk with room."
+        ) from error
     return entry.cached
 
 

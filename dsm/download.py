@@ -6,11 +6,13 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
 
 from dsm.errors import DsmError
+from dsm.parallel import worker_count
 from dsm.progress import task
 
 logger = logging.getLogger(__name__)
@@ -73,19 +75,22 @@ def unpack(archive: Path, folders: Sequence[str], into: Path) -> None:
 
 
 def _unpack_tar(archive: Path, folders: Sequence[str], into: Path) -> None:
-    """Pass over the other members: all of NLTK's data would take 3 GB of disk."""
+    """Pass over the other members: all of NLTK's data would take gigabytes of disk."""
+    import indexed_bzip2
+
     prefixes = tuple(f"{folder}/" for folder in folders)
-    with (
-        archive.open("rb") as file,
-        tarfile.open(fileobj=file) as tar,
-        task(f"Unpacking {archive.name}", archive.stat().st_size) as advance,
-    ):
-        done = 0
+    with ExitStack() as stack:
+        advance = stack.enter_context(task(f"Unpacking {archive.name}"))
+        # The standard library's bzip2 uses one core, and takes minutes over NLTK's data.
+        if archive.suffix == ".bz2":
+            stream = stack.enter_context(indexed_bzip2.open(str(archive), worker_count()))
+            tar = stack.enter_context(tarfile.open(fileobj=stream, mode="r:"))
+        else:
+            tar = stack.enter_context(tarfile.open(archive))
         for member in tar:
             if member.name.startswith(prefixes):
                 tar.extract(member, into, filter="data")
-            advance(file.tell() - done)
-            done = file.tell()
+                advance(1)
 
 
 def _locate(package: str) -> tuple[str, str | None, int | None]:
