@@ -116,7 +116,7 @@ def _text(cell: object) -> str:
         return str(cell).upper()
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    text = str(cell).strip()
+    text = str(cell).strip().replace("\N{NO-BREAK SPACE}", " ")
     if text.startswith("'") and _FORMULA.match(text):
         text = text[1:].lstrip()
     return unicodedata.normalize("NFC", text)
@@ -204,11 +204,19 @@ def _split(path: Path, lines: list[str], start: int, separator: str) -> Iterator
         ) from error
 
 
+def _decimal_marks(cells: Sequence[str]) -> set[str]:
+    """The marks that make "1,234" or "1.234" a fraction, going by the rest of its column."""
+    unclear = set(filter(_THOUSANDS_OR_DECIMAL.fullmatch, cells))
+    if shown := set("".join(set(cells) - unclear)) & {".", ","}:
+        return shown
+    # A program that padded 1.2 to "1.200" would not have written a bare "3" beside it.
+    grouped = any(cell.endswith("0") for cell in unclear) and any(map(str.isdigit, cells))
+    return set() if grouped else {"."}
+
+
 def _numbers(column: pd.Series, path: Path) -> list[float]:
-    """Read "1,234" as a fraction only where the column's other cells have a decimal comma."""
     cells = [unicodedata.normalize("NFKC", cell).replace("−", "-") for cell in column]
-    clear = "".join(cell for cell in cells if not _THOUSANDS_OR_DECIMAL.fullmatch(cell))
-    decimal_marks = set(clear) & {".", ","} or {"."}
+    decimal_marks = _decimal_marks(cells)
     values = []
     for line, cell in zip(column.index, cells, strict=True):
         if cell.casefold() in _NO_NUMBER:
@@ -221,7 +229,7 @@ def _numbers(column: pd.Series, path: Path) -> list[float]:
         elif decimal_marks.isdisjoint(cell) and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
             raise DsmError(
                 f"{path}, line {line}: {column.name!r} is {cell!r}, which could be a fraction or "
-                "thousands. Save the table with decimal points and no thousands separator."
+                "thousands. Write it like 1.2 or 1200, with no thousands separator."
             )
         else:
             values.append(float(cell.replace(",", ".")))

@@ -95,6 +95,7 @@ def test_a_header_alone_is_an_empty_table(saved):
         ("word,rating\nale,1\n\nbeer,high\n", "line 4: 'rating' is 'high', which is not a number"),
         ("word,rating\nale,inf\n", "line 2: .* not a number"),
         ("word;rating\nale;12\nbeer;1,234\n", "line 3: .* a fraction or thousands"),
+        ("word;rating\nale;12\nbeer;1.200\n", "line 3: .* a fraction or thousands"),
         ("word;rating\nale;0,5\nbeer;1.234\n", "line 3: .* a fraction or thousands"),
         ("word,rating\nale,1\nbeer\n", "line 3: 'rating' has no value"),
         ("word,rating\n,1\n", "line 2: 'word' has no value"),
