@@ -1,20 +1,143 @@
-"""The rows that have the largest dot products with each query."""
+"""The rows that have the largest dot products with each query.
 
-from typing import Any
+A look-up from the command line must start quickly, so this module does without numba, and loads
+scipy only for sparse rows.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dsm.arrays import FloatArray, IntArray
+from dsm.errors import DsmError
+from dsm.parallel import thread_map, worker_count
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Ranking = tuple[IntArray, FloatArray]
+
+# A block of scores is large enough for BLAS to run at speed, and small enough to stay in cache.
+_QUERIES_PER_BLOCK = 256
+_ROWS_PER_BLOCK = 4096
+# Up to this many sparse queries cost less than the transposition that sparse_dot_topn needs.
+_FEW_QUERIES = 16
 
 
 def top_k(
-    queries: Any, rows: Any, k: int, *, workers: int | None = None
-) -> tuple[IntArray, FloatArray]:
-    """Indices and scores of each query's `k` best rows: best first, ties by lower index."""
-    dense = isinstance(rows, np.ndarray)
-    scores = queries @ rows.T if dense else (queries @ rows.T).toarray()
-    indices = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-    scores = np.take_along_axis(scores, indices, axis=1).astype(np.float32)
-    if not dense:
-        indices[scores <= 0], scores[scores <= 0] = -1, np.nan
+    queries: FloatArray | csr_array,
+    rows: FloatArray | csr_array,
+    k: int,
+    *,
+    workers: int | None = None,
+) -> Ranking:
+    """Indices and scores of each query's best rows: best first, ties by lower index.
+
+    Both have shape (queries, min(k, rows)). The arguments are both dense or both sparse. Of sparse
+    rows, only those with a positive product count, and a NaN product never does; places left
+    over hold index -1 and NaN.
+
+    >>> rows = np.array([[0.0, 1.0], [1.0, 0.0], [0.6, 0.8]], dtype=np.float32)
+    >>> top_k(rows[:1], rows, 2)
+    (array([[0, 2]]), array([[1. , 0.8]], dtype=float32))
+    """
+    if k < 0:
+        raise DsmError(f"the number of neighbours cannot be negative, as {k} is.")
+    if isinstance(queries, np.ndarray) != isinstance(rows, np.ndarray):
+        raise DsmError("queries and rows must be both dense or both sparse.")
+    if queries.ndim != 2 or queries.shape[1:] != rows.shape[1:]:
+        raise DsmError(f"cannot compare queries of shape {queries.shape} with {rows.shape}.")
+    k = min(k, rows.shape[0])
+    if k == 0 or queries.shape[0] == 0:
+        return _unfilled(queries.shape[0], k)
+
+    search = _search_dense if isinstance(rows, np.ndarray) else _search_sparse
+    indices, scores = search(queries.astype(np.float32, copy=False), rows, k, worker_count(workers))
+    scores[indices < 0] = np.nan
     return indices, scores
+
+
+def _search_dense(queries: FloatArray, rows: FloatArray, k: int, workers: int) -> Ranking:
+    step = max(_ROWS_PER_BLOCK, k)
+
+    def search(first: int) -> Ranking:
+        block = queries[first : first + _QUERIES_PER_BLOCK]
+        best = _unfilled(len(block), k)
+        for start in range(0, len(rows), step):
+            scores = block @ np.asarray(rows[start : start + step], dtype=np.float32).T
+            # Few scores beat the k-th best so far, so one comparison discards nearly all.
+            floor = best[1][:, -1:] if start else _below_kth(scores, k)
+            best = _admit(best, scores, floor, start)
+        return best
+
+    # Threads of our own share out the selection as well as the products.
+    with threadpool_limits(1, "blas"):
+        firsts = range(0, len(queries), _QUERIES_PER_BLOCK)
+        indices, scores = zip(*thread_map(search, firsts, workers=workers), strict=True)
+    return np.concatenate(indices), np.concatenate(scores)
+
+
+def _search_sparse(queries: csr_array, rows: csr_array, k: int, workers: int) -> Ranking:
+    rows = rows.astype(np.float32, copy=False)
+    if queries.shape[0] <= _FEW_QUERIES:
+        products = (rows @ queries.toarray().T).T
+        floor = np.maximum(_below_kth(products, k), 0)
+        return _admit(_unfilled(len(products), k), products, floor, 0)
+
+    from scipy.sparse import csr_matrix
+    from sparse_dot_topn import sp_matmul_topn
+
+    columns = csr_matrix(rows.T)
+    indices, scores = _unfilled(queries.shape[0], k)
+    pending, depth = np.arange(queries.shape[0]), k + 1
+    # sparse_dot_topn cuts through a tie anywhere, so look deeper until the k-th score's tie ends.
+    while len(pending):
+        tied = []
+        step = max(_QUERIES_PER_BLOCK * _ROWS_PER_BLOCK // depth, 1)
+        for batch in np.split(pending, range(step, len(pending), step)):
+            found = sp_matmul_topn(
+                csr_matrix(queries[batch]),
+                columns,
+                depth,
+                threshold=0,
+                n_threads=workers,
+                idx_dtype=columns.indices.dtype,
+            ).sorted_indices()
+            owners = np.repeat(np.arange(len(batch)), np.diff(found.indptr))
+            deep = _merge(_unfilled(len(batch), depth), owners, found.indices, found.data)
+            indices[batch], scores[batch] = deep[0][:, :k], deep[1][:, :k]
+            tied.append(batch[(deep[0][:, -1] >= 0) & (deep[1][:, -1] == deep[1][:, k - 1])])
+        pending, depth = np.concatenate(tied), min(8 * depth, rows.shape[0] + 1)
+    return indices, scores
+
+
+def _unfilled(queries: int, k: int) -> Ranking:
+    return np.full((queries, k), -1), np.full((queries, k), -np.inf, dtype=np.float32)
+
+
+def _below_kth(scores: FloatArray, k: int) -> FloatArray:
+    """A column of bounds, each just below the k-th best score of its query."""
+    # Negation puts NaN among the worst.
+    kth = -np.partition(-scores, k - 1, axis=1)[:, k - 1 : k]
+    return np.fmax(np.nextafter(kth, -np.inf), -np.inf)
+
+
+def _admit(best: Ranking, scores: FloatArray, floor: FloatArray, first_row: int) -> Ranking:
+    """`best`, with the scores above `floor` merged in."""
+    owners, places = np.divmod(np.flatnonzero(scores > floor), scores.shape[1])
+    return _merge(best, owners, first_row + places, scores[owners, places])
+
+
+def _merge(best: Ranking, owners: IntArray, indices: IntArray, scores: FloatArray) -> Ranking:
+    """`best`, with candidates merged in. They ascend by query and index, past those in `best`."""
+    queries, k = best[0].shape
+    counts = np.bincount(owners, minlength=queries)
+    places = k + np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    all_indices, all_scores = _unfilled(queries, k + counts.max())
+    all_indices[:, :k], all_scores[:, :k] = best
+    all_indices[owners, places], all_scores[owners, places] = indices, scores
+    order = np.argsort(-all_scores, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(all_indices, order, 1), np.take_along_axis(all_scores, order, 1)
