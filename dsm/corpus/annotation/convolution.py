@@ -1,6 +1,6 @@
 """spaCy's encoder, a stack of residual convolutions over three tokens, in half the products.
 
-Winograd's F(4, 3) (Lavin and Gray, 2016) finds four neighbouring outputs from six matrix
+Winograd's F(4, 3) finds four neighbouring outputs from six matrix
 products where the definition takes twelve. A tile of six input rows is mixed into six others,
 each of those meets its own mixture of the three weight matrices, and the results are unmixed.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from thinc.api import Model
 
 from dsm.arrays import FloatArray, IntArray
+from dsm.corpus.annotation.architecture import layers
 from dsm.corpus.annotation.maxout import FAST_MATH, PIECES, Maxout, activate, read_maxout
 
 TILE = 4
@@ -24,7 +25,7 @@ WEIGHT_MIXTURES = np.array(
     ]
 )
 # Enough to repay BLAS for packing the weights, and few enough for the products to stay in cache.
-TILES_PER_BLOCK = 192
+TILES_PER_BLOCK = 128
 
 # A plain literal would widen the kernels' arithmetic to 64 bits.
 TWO, FOUR, FIVE, EIGHT = (np.float32(n) for n in (2, 4, 5, 8))
@@ -36,14 +37,13 @@ class Encoder:
     def __init__(self, network: Model) -> None:
         self._padding: int = network.attrs["pad"]
         self._layers = []
-        for block in network.walk(order="dfs_pre"):
-            if block.name == "expand_window>>maxout>>layernorm>>dropout":
-                weights, maxout = read_maxout(block)
-                mixed = np.tensordot(WEIGHT_MIXTURES, np.split(weights, 3), axes=1)
-                self._layers.append((np.ascontiguousarray(mixed, np.float32), maxout))
+        for block in layers(network, "maxout>>layernorm"):
+            weights, maxout = read_maxout(block)
+            mixed = np.tensordot(WEIGHT_MIXTURES, np.split(weights, 3), axes=1)
+            self._layers.append((np.ascontiguousarray(mixed, np.float32), maxout))
 
     def __call__(self, vectors: FloatArray, starts: IntArray) -> FloatArray:
-        """Encode tokens (tokens, width), of which each of `starts` but the last opens a paragraph.
+        """Encode the tokens (tokens, width) of the paragraphs that `starts` bounds.
 
         As in spaCy, paragraphs lie between rows that start as zeros and are then updated like
         any other. There is one such row for each layer, so no paragraph reaches the next.

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from struct import Struct
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -34,13 +35,13 @@ class Embedding:
     def __init__(self, network: Model, vocab: Vocab) -> None:
         self._features = layers(network, "extract_features")[0].attrs["columns"]
         require(set(self._features) <= set(FEATURES), f"it embeds {self._features}")
-        self._vocab = vocab
+        self._vocab = cast(Any, vocab)
         self._spelling_hashes = lru_cache(MAX_WORDS)(self._hash_spelling)
 
         weights, self._maxout = read_maxout(network)
         hashed, static = layers(network, "hashembed"), layers(network, "static_vectors")
-        inputs = [layer.get_param("E") for layer in hashed]
-        inputs += [layer.get_param("W").T for layer in static]
+        inputs = [np.asarray(layer.get_param("E")) for layer in hashed]
+        inputs += [np.asarray(layer.get_param("W")).T for layer in static]
         products = [
             (table @ part).astype(np.float32)
             for table, part in zip(inputs, np.split(weights, len(inputs)), strict=True)

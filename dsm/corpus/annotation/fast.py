@@ -8,11 +8,12 @@ from spacy.language import Language
 
 from dsm.arrays import IntArray
 from dsm.corpus.annotation.architecture import check_architecture, layers, require
+from dsm.corpus.annotation.batching import batches
 from dsm.corpus.annotation.convolution import Encoder
 from dsm.corpus.annotation.embedding import Embedding
 from dsm.corpus.annotation.general import shard_from_docs
 from dsm.corpus.annotation.lexicon import Lexicon
-from dsm.corpus.annotation.parser import Parser, Trees, batches
+from dsm.corpus.annotation.parser import Parser, Trees
 from dsm.corpus.annotation.rules import Rules
 from dsm.corpus.annotation.tokeniser import Tokeniser, Tokens
 from dsm.corpus.shard import Shard
@@ -76,7 +77,8 @@ class FastEngine:
     def _tag_and_parse(self, tokens: Tokens) -> tuple[IntArray, Trees]:
         embeddings, rows = self._embedding(tokens)
         tags, trees = [], []
-        for bounds in batches(tokens.starts, BATCH_TOKENS):
+        for first, last in batches(tokens.starts, BATCH_TOKENS):
+            bounds = tokens.starts[first : last + 1]
             starts = bounds - bounds[0]
             vectors = self._encoder(embeddings[rows[bounds[0] : bounds[-1]]], starts)
             tags.append((vectors @ self._tag_weights + self._tag_bias).argmax(axis=1))

@@ -1,16 +1,17 @@
 """Annotation by spaCy itself, for any pipeline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from dsm.arrays import BoolArray, IntArray
+from dsm.corpus.annotation.batching import batches
 from dsm.corpus.shard import MISSING, Shard
 
-# Paragraphs in a batch. Larger ones are no faster, and long paragraphs make them take gigabytes.
-BATCH_SIZE = 32
+# spaCy counts its batches in paragraphs, which takes gigabytes when they are long.
+BATCH_CHARACTERS = 20_000
 
 
 class GeneralEngine:
@@ -20,10 +21,15 @@ class GeneralEngine:
         self._nlp = nlp
 
     def annotate(self, paragraphs: list[str]) -> tuple[Shard, IntArray]:
-        return shard_from_docs(self._nlp.pipe(paragraphs, batch_size=BATCH_SIZE))
+        return shard_from_docs(self._docs(paragraphs))
+
+    def _docs(self, paragraphs: list[str]) -> Iterator[Doc]:
+        starts = np.cumsum([0, *map(len, paragraphs)])
+        for first, last in batches(starts, BATCH_CHARACTERS):
+            yield from self._nlp.pipe(paragraphs[first:last], batch_size=last - first)
 
 
-def lexicon_entry(token: Token) -> str:
+def _lexicon_entry(token: Token) -> str:
     """The token's word type, as `Shard.lexicon` spells it."""
     values = (token.text, token.lemma_, token.pos_, token.tag_, str(token.morph))
     return "\t".join([value or MISSING for value in values])
@@ -33,12 +39,12 @@ def shard_from_docs(docs: Iterable[Doc]) -> tuple[Shard, IntArray]:
     """The docs as one shard, and the index of each doc's first sentence."""
     lexicon: dict[str, int] = {}
     relations: dict[str, int] = {}
-    types, deprel, head, space, opens_sentence = [], [], [], [], []
-    first_tokens = []
+    types: list[int] = []
+    deprel, head, space, opens_sentence, first_tokens = [], [], [], [], []
     for doc in docs:
         first_tokens.append(len(types))
         for token in doc:
-            types.append(lexicon.setdefault(lexicon_entry(token), len(lexicon)))
+            types.append(lexicon.setdefault(_lexicon_entry(token), len(lexicon)))
             deprel.append(relations.setdefault(token.dep_ or MISSING, len(relations)))
             head.append(token.head.i - token.i)
             space.append(bool(token.whitespace_))

@@ -1,7 +1,7 @@
 """Lemmas, parts of speech and features, worked out once for each word under each set of rules."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ class Analysis(NamedTuple):
 
 
 class BareToken(NamedTuple):
-    """All that spaCy's English lemmatiser reads of a token. A real one would grow the vocabulary."""
+    """All that the English lemmatiser reads of a token. A real one would grow the vocabulary."""
 
     text: str
     orth: str
@@ -42,8 +42,8 @@ class Lexicon:
 
     def __init__(self, nlp: Language) -> None:
         self._vocab = nlp.vocab
-        self._ruler: Any = nlp.get_pipe("attribute_ruler")
-        self._lemmatizer: Any = nlp.get_pipe("lemmatizer")
+        self._ruler = cast(Any, nlp.get_pipe("attribute_ruler"))
+        self._lemmatizer = cast(Any, nlp.get_pipe("lemmatizer"))
         # spaCy keeps its known lemmas in lists, and scans one for every candidate.
         index = self._lemmatizer.lookups.get_table("lemma_index", {})
         for pos, lemmas in list(index.items()):

@@ -1,6 +1,5 @@
 """Dependency trees and sentence boundaries from encoded tokens, as spaCy's parser finds them."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,13 +8,14 @@ import numpy as np
 
 from dsm.arrays import BoolArray, FloatArray, IntArray
 from dsm.corpus.annotation.architecture import layers, require
+from dsm.corpus.annotation.batching import batches
 from dsm.corpus.annotation.transitions import MOVES, NONE, SLOTS, UNROLL, Scorer, parse_paragraph
 
 ROOT = 0
 # A token's features take 4 kB, and should still be in cache when the transitions read them.
 BATCH_TOKENS = 512
-# The scoring loop takes 32 actions at a time, and would finish a remainder one by one.
-ACTION_MULTIPLE = 32
+# The scoring loop takes eight actions at a time, and would finish a remainder one by one.
+ACTION_MULTIPLE = 8
 
 
 class Trees(NamedTuple):
@@ -31,9 +31,11 @@ class Parser:
 
     def __init__(self, component: Any) -> None:
         require(not component.model.attrs["unseen_classes"], "its parser has untrained labels")
+        require(component.cfg["beam_width"] == 1, "its parser is not greedy")
         names = [component.moves.get_class_name(i) for i in range(component.moves.n_moves)]
-        moves = np.array([MOVES.index(name[0]) for name in names])
+        moves = [MOVES.index(name[0]) for name in names]
         labels = [name[2:] or "ROOT" for name in names]
+        require("subtok" not in labels, "its parser joins tokens")
 
         # The label "a||b" marks an arc `a` that was lifted, for training, from a head labelled `b`.
         parts = [part for label in labels for part in label.split("||")]
@@ -46,29 +48,20 @@ class Parser:
         self._projection = np.ascontiguousarray(linear.get_param("W").T), linear.get_param("b")
         slots = lower.get_param("W").transpose(3, 0, 2, 1)
         self._slot_weights = np.ascontiguousarray(slots.reshape(len(slots), -1))
-        require(upper.get_dim("nI") % UNROLL == 0, "its parser has an unusual width")
-        spare = (0, -len(names) % ACTION_MULTIPLE)
-        self._scorer = Scorer(
-            empty=lower.get_param("pad")[0].transpose(0, 2, 1).reshape(SLOTS, -1),
-            hidden_bias=lower.get_param("b").T.ravel(),
-            weights=np.ascontiguousarray(np.pad(upper.get_param("W").T, ((0, 0), spare))),
-            bias=np.pad(upper.get_param("b"), spare),
-            moves=moves,
-            labels=np.array([known.index(label) for label in labels]),
-        )
+        self._scorer = _read_scorer(lower, upper, moves, [known.index(label) for label in labels])
 
     def __call__(self, vectors: FloatArray, starts: IntArray) -> Trees:
-        """Parse tokens (tokens, width), of which each of `starts` but the last opens a paragraph."""
+        """Parse the encoded tokens (tokens, width) of the paragraphs that `starts` bounds."""
         weights, bias = self._projection
         projected = vectors @ weights
         projected += bias
         heads, labels = np.empty(len(vectors), np.int64), np.full(len(vectors), ROOT)
-        for bounds in batches(starts, BATCH_TOKENS):
-            first = bounds[0]
-            features = projected[first : bounds[-1]] @ self._slot_weights
+        for first, last in batches(starts, BATCH_TOKENS):
+            offset = starts[first]
+            features = projected[offset : starts[last]] @ self._slot_weights
             features = features.reshape(len(features), SLOTS, -1)
-            for start, end in pairwise(bounds.tolist()):
-                own = features[start - first : end - first]
+            for start, end in pairwise(starts[first : last + 1]):
+                own = features[start - offset : end - offset]
                 parse_paragraph(own, self._scorer, heads[start:end], labels[start:end])
 
         positions, roots = np.arange(len(heads)), heads == NONE
@@ -80,15 +73,17 @@ class Parser:
         return Trees(heads - positions, labels, opens_sentence)
 
 
-def batches(starts: IntArray, size: int) -> Iterator[IntArray]:
-    """Cut `starts` into runs of whole paragraphs of about `size` tokens, each with its end.
-
-    >>> [run.tolist() for run in batches(np.array([0, 2, 5, 20, 21]), 4)]
-    [[0, 2, 5], [5, 20], [20, 21]]
-    """
-    firsts = np.flatnonzero(np.diff(starts[:-1] // size, prepend=-1))
-    for first, last in pairwise([*firsts, len(starts) - 1]):
-        yield starts[first : last + 1]
+def _read_scorer(lower: Any, upper: Any, moves: list[int], labels: list[int]) -> Scorer:
+    require(upper.get_dim("nI") % UNROLL == 0, "its parser has an unusual width")
+    spare = (0, -len(moves) % ACTION_MULTIPLE)
+    return Scorer(
+        empty=lower.get_param("pad")[0].transpose(0, 2, 1).reshape(SLOTS, -1),
+        hidden_bias=lower.get_param("b").T.ravel(),
+        weights=np.ascontiguousarray(np.pad(upper.get_param("W").T, ((0, 0), spare))),
+        bias=np.pad(upper.get_param("b"), spare),
+        moves=np.array(moves),
+        labels=np.array(labels),
+    )
 
 
 def _lift(label: str, known: list[str]) -> tuple[int, int]:

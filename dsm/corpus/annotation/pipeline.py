@@ -2,7 +2,7 @@
 
 import spacy
 from spacy.language import Language
-from thinc.api import NumpyOps
+from thinc.api import Model, NumpyOps
 
 from dsm.errors import DsmError
 
@@ -22,6 +22,10 @@ def load_pipeline(model: str) -> Language:
     except OSError as error:
         raise DsmError(
             f"spaCy cannot load '{model}'. Give the name of an installed model, or its folder."
+        ) from error
+    except (ValueError, ImportError) as error:
+        raise DsmError(
+            f"spaCy cannot load '{model}', which may need another package or version: {error}"
         ) from error
     for name in nlp.pipe_names:
         if ENTITY_ANNOTATIONS.intersection(nlp.get_pipe_meta(name).assigns):
@@ -52,7 +56,7 @@ def _use_numpy_blas(nlp: Language) -> None:
     """Multiply matrices with numpy's BLAS, which is up to three times as fast as spaCy's BLIS."""
     ops = NumpyOps(use_blis=False)
     for _, component in nlp.pipeline:
-        if hasattr(network := getattr(component, "model", None), "walk"):
-            for layer in network.walk():  # type: ignore[union-attr]
+        if isinstance(network := getattr(component, "model", None), Model):
+            for layer in network.walk():
                 if type(layer.ops) is NumpyOps:
                     layer.ops = ops

@@ -16,6 +16,7 @@ from dsm.corpus.annotation.tokeniser import Tokens
 TESTED = ("LOWER", "TAG", "DEP", "IS_SPACE")
 ASSIGNED = {"TAG", "POS", "MORPH", "LEMMA"}
 MAX_SITUATIONS = 50_000
+MAX_WORDS = 250_000
 
 # A token's tag, and the numbers of the rules that apply to it, in order.
 Outcome = tuple[str, tuple[int, ...]]
@@ -47,12 +48,13 @@ class Rules:
             self._compile(number, rule, pattern)
             for number, rule in enumerate(ruler.patterns)
             for pattern in rule["patterns"]
+            # No token is white space, so these can never match.
             if not any(token.get("IS_SPACE") is True for token in pattern)
         ]
         self._single = {p.conditions[0]: p.rule for p in patterns if len(p.conditions) == 1}
         self._longer = [pattern for pattern in patterns if len(pattern.conditions) > 1]
         self._judge = lru_cache(MAX_SITUATIONS)(self._judge_afresh)
-        self._name = lru_cache(250_000)(self._name_afresh)
+        self._name = lru_cache(MAX_WORDS)(self._name_afresh)
 
     def __call__(
         self, tokens: Tokens, tags: IntArray, relations: IntArray

@@ -5,7 +5,7 @@ here reads, and keep them for ever.
 """
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 from spacy.attrs import NORM, ORTH, intify_attrs
 from spacy.lang.en import English
@@ -16,13 +16,17 @@ from dsm.corpus.annotation.architecture import require
 # A token's text, and the normal form that a special case gives it ("not" for "n't") or else "".
 Word = tuple[str, str]
 
+# No English affix but a run of dots needs more characters than this to be recognised. Searching
+# the whole chunk for each one would take seconds over a long line of punctuation.
+AFFIX_REACH = 10
+
 
 class Splitter:
     """Splits chunks, and finds the special cases that splitting has taken apart."""
 
     def __init__(self, nlp: Language) -> None:
-        self._tokenizer: Any = nlp.tokenizer
-        self._letters_stay_whole = _has_english_patterns(self._tokenizer)
+        self._tokenizer = cast(Any, nlp.tokenizer)
+        self._english = _has_english_patterns(self._tokenizer)
         self.special_cases = {
             text: [_word(intify_attrs(token, _do_deprecated=True)) for token in tokens]
             for text, tokens in self._tokenizer.rules.items()
@@ -64,13 +68,13 @@ class Splitter:
         before: list[Word] = []
         after: list[Word] = []
         while stem and stem not in special_cases:
-            if self._letters_stay_whole and stem.isascii() and stem.isalpha():
+            if self._english and stem.isascii() and stem.isalpha():
                 return [*before, (stem, ""), *after]
             if tokenizer.token_match and tokenizer.token_match(stem):
                 return [*before, (stem, ""), *after]
-            start, end = tokenizer.find_prefix(stem), len(stem)
+            start, end = self._prefix_length(stem), len(stem)
             if stem[start:] not in special_cases:
-                end -= tokenizer.find_suffix(stem[start:])
+                end -= self._suffix_length(stem[start:])
                 if stem[:end] in special_cases:
                     start = 0
             if end - start == len(stem):
@@ -81,6 +85,14 @@ class Splitter:
                 after.insert(0, (stem[end:], ""))
             stem = stem[start:end]
         return [*before, *special_cases.get(stem, ()), *after]
+
+    def _prefix_length(self, stem: str) -> int:
+        short = self._english and not stem.startswith("..")
+        return self._tokenizer.find_prefix(stem[:AFFIX_REACH] if short else stem)
+
+    def _suffix_length(self, stem: str) -> int:
+        short = self._english and not stem.endswith("..")
+        return self._tokenizer.find_suffix(stem[-AFFIX_REACH:] if short else stem)
 
     def _split_at_infixes(self, stem: str) -> list[Word]:
         if self._tokenizer.url_match and self._tokenizer.url_match(stem):

@@ -1,7 +1,7 @@
 """spaCy's greedy arc-eager parser for one paragraph, with sentence breaks and repairs.
 
-The repairs are those of Honnibal and Johnson (2015): a left arc may replace a head, and reducing
-a word that has none puts it back in the buffer.
+There are two repairs: a left arc may replace a head, and reducing a word that has no head puts it
+back in the buffer.
 """
 
 from typing import NamedTuple
