@@ -134,7 +134,7 @@ class _Side:
                 for times in range(1, most + 1):
                     frontier = self._read(item, frontier)
                     if times >= least:
-                        ends = _merged(ends, frontier)
+                        ends = _merged(frontier, ends)
                 return ends
 
     def _advance(self, token: Token, distance: int, paths: _Paths) -> _Paths:
@@ -152,11 +152,9 @@ class _Side:
 
 
 def _merged(first: _Frontier, second: _Frontier) -> _Frontier:
-    return (
-        first
-        | second
-        | {distance: first[distance] | second[distance] for distance in first.keys() & second}
-    )
+    """The paths of both. A candidate that has got equally far in each keeps the first's names."""
+    met = {distance: first[distance] | second[distance] for distance in first.keys() & second}
+    return first | second | met
 
 
 def _overlaid(below: dict[str, IntArray], above: dict[str, IntArray]) -> dict[str, IntArray]:

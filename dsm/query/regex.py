@@ -14,7 +14,9 @@ from dsm.errors import DsmError
 
 # RE2's own \w, \d and \s know only ASCII, so that \w+ would not match "café".
 _UNICODE_CLASSES = {"w": r"\pL\pM\pN_", "d": r"\p{Nd}", "s": r"\s\pZ"}
-_QUOTED_OR_CLASS_OR_ESCAPE = re.compile(r"\\Q.*?\\E|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\\.")
+_QUOTED_OR_CLASS_OR_ESCAPE = re.compile(
+    r"\\Q.*?(?:\\E|$)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]?|\\."
+)
 _LITERAL = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\[!-/:-@\[-`{-~])+")
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -44,7 +46,7 @@ def checked(regex: str) -> str:
         pc.match_substring_regex(probe, regex)  # alone, since "a)(b" is whole once it is anchored
         full_match(probe, regex, ignore_case=True)
     except pa.ArrowInvalid as error:
-        reason = str(error).removeprefix("Invalid regular expression: ")
+        reason = str(error).removeprefix("Invalid regular expression: ")[:60]
         raise DsmError(
             f"this is not a regular expression that dsm can run ({reason}). To match punctuation, "
             "put a backslash before it. Look-around and back-references are not available."
