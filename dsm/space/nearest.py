@@ -24,7 +24,7 @@ Ranking = tuple[IntArray, FloatArray]
 _QUERIES_PER_BLOCK = 256
 _ROWS_PER_BLOCK = 4096
 # Up to this many sparse queries cost less than the transposition that sparse_dot_topn needs.
-_FEW_QUERIES = 16
+_FEW_QUERIES = 32
 
 
 def top_k(
