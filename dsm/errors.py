@@ -1,5 +1,7 @@
 """Errors that a user can mend. Each message gives the failure, its cause and the remedy."""
 
+from collections.abc import Collection
+
 
 class DsmError(ValueError):
     """Bad input or an impossible request. The command line prints it without a traceback."""
@@ -10,3 +12,10 @@ class UnknownWordError(DsmError, KeyError):
 
     # KeyError would put the whole message in quotes.
     __str__ = DsmError.__str__
+
+
+def check_choice(option: str, value: str, choices: Collection[str]) -> str:
+    """Return `value` if it is one of `choices`."""
+    if value not in choices:
+        raise DsmError(f"{option} must be one of {', '.join(choices)}, not '{value}'.")
+    return value

@@ -1,6 +1,9 @@
 """Spreading work over the cores of this machine."""
 
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -47,3 +50,34 @@ def thread_map(
     count = worker_count(workers)
     with ThreadPoolExecutor(count) as executor:
         yield from ordered_map(executor, function, items, ahead=4 * count)
+
+
+def process_map(
+    function: Callable[[Item], Result], items: Iterable[Item], *, workers: int | None = None
+) -> Iterator[Result]:
+    """Results in order, from new processes. A calling script needs no `__main__` guard."""
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    count = worker_count(workers)
+    executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(os.getpid(),))
+    try:
+        yield from ordered_map(executor, function, items, ahead=4 * count)
+    except BrokenProcessPool as error:
+        raise DsmError(
+            "a worker process died, perhaps for lack of memory. Run the same command again to "
+            "resume, with fewer --workers if need be."
+        ) from error
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

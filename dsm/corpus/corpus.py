@@ -80,8 +80,10 @@ class Corpus:
         return len(self.types)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{self.manifest[k]:,} {k}" for k in ("tokens", "sentences", "documents"))
-        return f"<Corpus {self.path.name}: {sizes}>"
+        return f"<Corpus {self.path.name}: {self.summary()}>"
+
+    def summary(self) -> str:
+        return ", ".join(f"{self.manifest[k]:,} {k}" for k in ("tokens", "sentences", "documents"))
 
     @property
     def path(self) -> Path:

@@ -17,21 +17,23 @@ class Shard:
     lexicon: each distinct word type, as its `LEXICAL_COLUMNS` joined by tabs, with "_" for a
         missing value: "cats\\tcat\\tNOUN\\tNNS\\tNumber=Plur".
     types: for each token, its index in `lexicon` (int32).
+    sentence_starts: the first token of each sentence, then the number of tokens (int64).
     relations, deprel: the distinct dependency relations, and each token's index among them
-        (uint16). Unparsed text has the one relation "_".
+        (uint16). An unparsed token has the relation "_".
     head: the position of each token's head minus its own, so 0 for a root (int16).
     space: whether white space follows each token.
-    sentence_starts: the first token of each sentence, then the number of tokens (int64).
     document_starts: the sentences that open a document. Earlier ones continue the last shard's.
     comments: (sentence, key, value) for each piece of metadata.
+
+    A format that never has relations, heads or spacing leaves them out.
     """
 
     lexicon: list[str]
     types: IntArray
-    relations: list[str]
-    deprel: IntArray
-    head: IntArray
-    space: BoolArray
     sentence_starts: IntArray
+    relations: list[str] = field(default_factory=list)
+    deprel: IntArray | None = None
+    head: IntArray | None = None
+    space: BoolArray | None = None
     document_starts: list[int] = field(default_factory=list)
     comments: list[tuple[int, str, str]] = field(default_factory=list)

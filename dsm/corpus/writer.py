@@ -1,0 +1,178 @@
+"""Joining shards, in order, into the files of a corpus. Memory follows the lexicon alone."""
+
+import unicodedata
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, DTypeLike
+
+from dsm.arrays import IntArray
+from dsm.corpus.corpus import Column
+from dsm.corpus.shard import LEXICAL_COLUMNS, MISSING, Shard
+from dsm.errors import DsmError
+from dsm.storage import write_json
+
+_DTYPES = {
+    "types": np.int32,
+    "sentence_starts": np.int64,
+    "deprel": np.uint16,
+    "head": np.int16,
+    "space": np.bool_,
+}
+
+
+class _GrowingArray:
+    """A `.npy` file that is appended to. numpy pads its header so that the length can grow."""
+
+    def __init__(self, path: Path, dtype: DTypeLike) -> None:
+        self._file, self._dtype, self._length = path.open("wb"), np.dtype(dtype), 0
+        self._write_header()
+
+    def append(self, values: ArrayLike) -> None:
+        array = np.ascontiguousarray(values, dtype=self._dtype)
+        self._file.write(array.data)
+        self._length += len(array)
+
+    def close(self) -> None:
+        with self._file:
+            self._file.seek(0)
+            self._write_header()
+
+    def _write_header(self) -> None:
+        header = {"descr": self._dtype.str, "fortran_order": False, "shape": (self._length,)}
+        np.lib.format.write_array_header_1_0(self._file, header)
+
+
+class _Numbering(dict[str, int]):
+    """Numbers strings as they first appear. Spellings that Unicode holds equal share a number."""
+
+    def __init__(self) -> None:
+        self.strings: list[str] = []
+
+    def __missing__(self, string: str) -> int:
+        composed = unicodedata.normalize("NFC", string)
+        if composed == string:
+            number = len(self.strings)
+            self.strings.append(string)
+        else:
+            number = self[composed]
+        self[string] = number
+        return number
+
+    def of(self, strings: list[str]) -> IntArray:
+        return np.fromiter(map(self.__getitem__, strings), np.int32, len(strings))
+
+
+class CorpusWriter(ExitStack):
+    """Within `with`, call `begin_file` and `add` in the order of the text, then `finish`."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+        self._arrays: dict[str, _GrowingArray] = {}
+        self._types, self._relations = _Numbering(), _Numbering()
+        self._type_counts = np.zeros(0, dtype=np.int64)
+        self._tokens = self._sentences = 0
+        self._document_starts: list[IntArray] = []
+        self._files: dict[int, str] = {}
+        self._comments: dict[str, dict[int, str]] = defaultdict(dict)
+
+    def __enter__(self) -> Self:
+        return self
+
+    @property
+    def relations(self) -> list[str]:
+        return self._relations.strings
+
+    def begin_file(self, name: str) -> None:
+        self._files[self._sentences] = name
+
+    def add(self, shard: Shard) -> None:
+        types = self._types.of(shard.lexicon)
+        self._append("types", types[shard.types])
+        if len(self._type_counts) < len(self._types.strings):
+            self._type_counts = np.pad(self._type_counts, (0, len(self._types.strings)))
+        np.add.at(self._type_counts, types, np.bincount(shard.types, minlength=len(types)))
+        self._append("sentence_starts", shard.sentence_starts[:-1] + self._tokens)
+        if shard.deprel is not None and shard.head is not None:
+            self._append("deprel", self._relations.of(shard.relations)[shard.deprel])
+            self._append("head", shard.head)
+            if len(self.relations) > np.iinfo(np.uint16).max:
+                raise DsmError("over 65,535 different relations: are the columns in their order?")
+        if shard.space is not None:
+            self._append("space", shard.space)
+        self._document_starts.append(np.array(shard.document_starts, np.int64) + self._sentences)
+        for sentence, key, value in shard.comments:
+            self._comments[key][self._sentences + sentence] = unicodedata.normalize("NFC", value)
+        self._tokens += len(shard.types)
+        self._sentences += len(shard.sentence_starts) - 1
+
+    def finish(self) -> dict[str, Any]:
+        """Write what is left, and return the sizes and columns for the manifest."""
+        if not self._tokens:
+            raise DsmError("the input has no words.")
+        self._append("sentence_starts", [self._tokens])
+        self.close()
+        files = np.array([*self._files, self._sentences])
+        documents = np.unique(np.concatenate([files, *self._document_starts]))
+        np.save(self._folder / "document_starts", documents)
+        np.save(self._folder / "type_counts", self._type_counts[: len(self._types.strings)])
+        return {
+            "tokens": self._tokens,
+            "sentences": self._sentences,
+            "documents": len(documents) - 1,
+            "columns": self._write_lexicon() + self._write_relations(),
+            "metadata": self._write_metadata(files, documents),
+        }
+
+    def _append(self, name: str, values: ArrayLike) -> None:
+        if name not in self._arrays:
+            self._arrays[name] = _GrowingArray(self._folder / f"{name}.npy", _DTYPES[name])
+            self.callback(self._arrays[name].close)
+        self._arrays[name].append(values)
+
+    def _write_lexicon(self) -> list[str]:
+        fields = pc.split_pattern(pa.array(self._types.strings, pa.large_string()), "\t")
+        present = []
+        for index, name in enumerate(LEXICAL_COLUMNS):
+            column = pc.list_element(fields, index)
+            column = pc.if_else(pc.equal(column, ""), MISSING, column).dictionary_encode()
+            values = column.dictionary.to_pylist()
+            np.save(self._folder / name, column.indices.to_numpy())
+            write_json(self._folder / f"{name}.json", values)
+            if values != [MISSING]:
+                present.append(name)
+        return present
+
+    def _write_relations(self) -> list[str]:
+        if set(self.relations) <= {MISSING, ""}:
+            for name in ("deprel.npy", "head.npy"):
+                (self._folder / name).unlink(missing_ok=True)
+            return []
+        write_json(self._folder / "deprel.json", self.relations)
+        return ["deprel"]
+
+    def _write_metadata(self, files: IntArray, documents: IntArray) -> list[str]:
+        """Each key's values, and the runs of sentences that they hold for."""
+        comments = {
+            "source comment" if key == "source" else key: values
+            for key, values in self._comments.items()
+        }
+        metadata = {"source": self._files, **comments}
+        for number, (key, values) in enumerate(metadata.items()):
+            starts = np.array(list(values))
+            limits = files if key == "source" else documents
+            # A key that only ever opens a document describes the document; any other, a sentence.
+            if np.isin(starts, limits).all():
+                stops = limits.take(np.searchsorted(limits, starts) + 1, mode="clip")
+            else:
+                stops = starts + 1
+            column = Column.of(list(values.values()))
+            np.save(self._folder / f"metadata-{number}", np.stack([starts, stops, column.codes]))
+            write_json(self._folder / f"metadata-{number}.json", column.values)
+        return list(metadata)
