@@ -1,0 +1,147 @@
+"""Keys: which row and which context each type of a corpus counts towards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dsm.arrays import BoolArray, IntArray
+from dsm.corpus.corpus import Column, Corpus
+from dsm.errors import DsmError
+from dsm.space.recipe import Recipe
+
+#: The content words and their keys' endings. Any other tag ends a key as itself: the-det.
+CONTENT_SUFFIXES = {"NOUN": "n", "VERB": "v", "ADJ": "j", "ADV": "r"}
+NUMBER_SUFFIXES = {"Number=Sing": "sg", "Number=Plur": "pl"}
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The rows of a space, most frequent first.
+
+    of_type: (layers, types), the rows that a token counts towards, or -1. A noun may have two.
+    fitted: the rows that marginals and basis are fitted on. `cat-n` is left out where `cat-sg`
+        or `cat-pl` has a row, so that no token weighs twice.
+    """
+
+    keys: list[str]
+    frequencies: IntArray
+    of_type: IntArray
+    fitted: BoolArray
+
+
+def default_key(corpus: Corpus) -> str:
+    return "lemma-pos" if {"lemma", "upos"} <= set(corpus.columns) else "form"
+
+
+def word_keys(corpus: Corpus, recipe: Recipe) -> Column:
+    """For each type, its key without number. Tokens tagged as punctuation have none."""
+    words = _words(corpus, recipe)
+    tags = corpus.lexicon("upos")
+    if "-pos" in str(recipe.key):
+        corpus.require("upos", f"the key '{recipe.key}'")
+        words = _suffixed(words, tags, [CONTENT_SUFFIXES.get(t, t.lower()) for t in tags.values])
+    return Column(np.where(_tagged(corpus, "PUNCT", "SPACE"), -1, words.codes), words.values)
+
+
+def choose_targets(corpus: Corpus, recipe: Recipe, words: Column) -> Targets:
+    """The rows for `word_keys`, and for nouns in each number if the recipe has those."""
+    layers, keys = [words.codes], words.values
+    if recipe.key == "lemma-pos-number":
+        numbered = _number_keys(corpus, recipe)
+        layers.append(np.where(numbered.codes >= 0, numbered.codes + len(keys), -1))
+        keys = keys + numbered.values
+    codes = np.stack(layers)
+    frequencies = _frequencies(corpus, codes, len(keys))
+    chosen = _most_frequent(keys, frequencies, recipe.min_count, recipe.max_targets, "word")
+    of_type = _renumber(codes, chosen, len(keys))
+    fitted = np.ones(len(chosen), dtype=bool)
+    for layer in of_type[1:]:
+        fitted[of_type[0][(layer >= 0) & (of_type[0] >= 0)]] = False
+    return Targets([keys[code] for code in chosen], frequencies[chosen], of_type, fitted)
+
+
+def choose_contexts(corpus: Corpus, recipe: Recipe, words: Column) -> Column:
+    """For each type, its context column or -1, with the most frequent context first."""
+    codes, kind = words.codes, "word"
+    if recipe.content_contexts:
+        corpus.require("upos", "choosing content words")
+        codes, kind = np.where(is_content(corpus), codes, -1), "content word"
+    frequencies = _frequencies(corpus, codes, len(words.values))
+    chosen = _most_frequent(words.values, frequencies, recipe.min_count, recipe.max_contexts, kind)
+    return Column(_renumber(codes, chosen, len(words.values)), [words.values[c] for c in chosen])
+
+
+def match_contexts(corpus: Corpus, recipe: Recipe, contexts: list[str]) -> IntArray:
+    """For each type of any corpus, its column among a built space's contexts, or -1."""
+    words = word_keys(corpus, recipe)
+    column_of = {context: column for column, context in enumerate(contexts)}
+    columns = np.array([*(column_of.get(key, -1) for key in words.values), -1], dtype=np.int32)
+    if recipe.content_contexts:
+        corpus.require("upos", "choosing content words")
+        return np.where(is_content(corpus), columns[words.codes], -1)
+    return columns[words.codes]
+
+
+def is_content(corpus: Corpus) -> BoolArray:
+    """For each type, whether it is a noun, verb, adjective or adverb."""
+    return _tagged(corpus, *CONTENT_SUFFIXES)
+
+
+def _tagged(corpus: Corpus, *wanted: str) -> BoolArray:
+    tags = corpus.lexicon("upos")
+    return np.isin(tags.values, wanted)[tags.codes]
+
+
+def _words(corpus: Corpus, recipe: Recipe) -> Column:
+    if str(recipe.key).startswith("lemma"):
+        corpus.require("lemma", f"the key '{recipe.key}'")
+        return corpus.lemmas if recipe.keep_case else corpus.words
+    return corpus.lexicon("form") if recipe.keep_case else corpus.lexicon("form").lowered()
+
+
+def _number_keys(corpus: Corpus, recipe: Recipe) -> Column:
+    features = corpus.lexicon("feats")
+    suffixes = [
+        next((NUMBER_SUFFIXES[f] for f in value.split("|") if f in NUMBER_SUFFIXES), "")
+        for value in features.values
+    ]
+    of_nouns = Column(np.where(_tagged(corpus, "NOUN"), features.codes, -1), features.values)
+    return _suffixed(_words(corpus, recipe), of_nouns, suffixes)
+
+
+def _suffixed(words: Column, by: Column, suffixes: list[str]) -> Column:
+    """word-suffix, with a suffix for each value of `by`. No value or no suffix gives no key."""
+    endings = Column.of(["", *suffixes])
+    ending = endings.codes[by.codes + 1]
+    pairs, inverse = np.unique(
+        (words.codes * np.int64(len(endings.values)) + ending)[ending > 0], return_inverse=True
+    )
+    codes = np.full(len(ending), -1, dtype=np.int32)
+    codes[ending > 0] = inverse
+    stems, ends = (part.tolist() for part in np.divmod(pairs, len(endings.values)))
+    keys = [f"{words.values[s]}-{endings.values[e]}" for s, e in zip(stems, ends, strict=True)]
+    return Column(codes, keys)
+
+
+def _frequencies(corpus: Corpus, codes: IntArray, size: int) -> IntArray:
+    counts = np.broadcast_to(corpus.type_counts, codes.shape)
+    return np.bincount(codes[codes >= 0], counts[codes >= 0], size).astype(np.int64)
+
+
+def _most_frequent(
+    keys: list[str], frequencies: IntArray, min_count: int, limit: int | None, kind: str
+) -> IntArray:
+    """Codes by falling frequency. Ties go by key, so the order of the files does not matter."""
+    by_key = sorted(np.flatnonzero(frequencies >= min_count).tolist(), key=keys.__getitem__)
+    if not by_key:
+        raise DsmError(
+            f"no {kind} reaches --min-count {min_count}: the most frequent occurs "
+            f"{frequencies.max(initial=0)} times. Lower --min-count, or add text."
+        )
+    return np.array(by_key)[np.argsort(-frequencies[by_key], kind="stable")][:limit]
+
+
+def _renumber(codes: IntArray, chosen: IntArray, size: int) -> IntArray:
+    rank = np.full(size + 1, -1, dtype=np.int32)  # the extra entry is where -1 looks
+    rank[chosen] = np.arange(len(chosen))
+    return rank[codes]
