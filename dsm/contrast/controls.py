@@ -1,0 +1,87 @@
+"""Controls for a shift. A raw cosine mostly measures how few uses there are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import stdtrit
+
+from dsm.arrays import FloatArray, IntArray
+from dsm.contrast.units import Shuffler
+from dsm.contrast.usages import Usages, distance
+from dsm.errors import DsmError
+
+MAX_PERMUTATIONS = 1_000_000
+UNTESTABLE = "too few units to test"
+_CHANCE_DRAWS = 24
+_JACKKNIFE_GROUPS = 20
+# Besag and Clifford's (1991) sequential test stops once chance has matched the shift so often.
+_ENOUGH_MATCHES = 20
+#: Equal groupings can differ by this much in float32, and a tie must count against the shift.
+TIE = 1e-5
+
+
+def expected_shift(usages: Usages) -> float:
+    """The mean shift when all of the word's uses are labelled by chance. NaN if none can be."""
+    shuffler = Shuffler.of(usages.labels, usages.units)
+    if not shuffler.can_move:
+        return np.nan
+    shifts = distance(usages.directions(shuffler.draw(_CHANCE_DRAWS, usages.random("chance"))))
+    return np.nan if np.isnan(shifts).all() else float(np.nanmean(shifts))
+
+
+def margin_of_error(usages: Usages) -> float:
+    """Half the width of a 95% interval, by a jackknife that leaves out groups of whole units.
+
+    A bootstrap would repeat uses, and a sample with repeats has a larger shift by that alone.
+    """
+    _, unit = np.unique(usages.units, return_inverse=True)
+    n_groups = min(_JACKKNIFE_GROUPS, unit.max() + 1)
+    if n_groups < 2:
+        return np.nan
+    # Dealing units in order of their rarest label keeps the groups' sizes alike.
+    rare = np.bincount(unit, usages.labels == np.argmin(usages.sizes))
+    deal = np.lexsort((usages.random("jackknife").random(len(rare)), np.bincount(unit), rare))
+    group = np.argsort(deal)[unit] % n_groups
+    left_out = group == np.arange(n_groups)[:, None]
+    shifts = distance(usages.directions(np.where(left_out, np.int32(-1), usages.labels)))
+    return float(stdtrit(n_groups - 1, 0.975) * np.sqrt((n_groups - 1) * np.var(shifts)))
+
+
+def shift_p_value(usages: Usages, permutations: int) -> float:
+    """How often chance gives as large a shift, in the test's sample. NaN if nothing can move."""
+    sample, shuffler = usages.for_test()
+    if not shuffler.can_move:
+        return np.nan
+    observed, matches = distance(sample.directions(sample.labels[None]))[0], np.zeros(0, dtype=bool)
+    for groupings in shuffles(sample, shuffler, permutations):
+        matches = np.append(matches, ~(distance(sample.directions(groupings)) < observed - TIE))
+        if matches.sum() >= _ENOUGH_MATCHES:
+            return _ENOUGH_MATCHES / (np.flatnonzero(matches)[_ENOUGH_MATCHES - 1] + 1)
+    return (matches.sum() + 1) / (permutations + 1)
+
+
+def shuffles(sample: Usages, shuffler: Shuffler, permutations: int) -> Iterator[IntArray]:
+    """Chance labellings in batches, small ones first, since most tests stop early."""
+    random, done = sample.random("test"), 0
+    while done < permutations:
+        size = min(max(2 * _ENOUGH_MATCHES, done), 256, permutations - done)
+        yield shuffler.draw(size, random)
+        done += size
+
+
+def check_permutations(permutations: int) -> None:
+    if not 1 <= permutations <= MAX_PERMUTATIONS:
+        raise DsmError(f"permutations must be from 1 to {MAX_PERMUTATIONS:,}, not {permutations}.")
+
+
+def q_values(p: FloatArray) -> FloatArray:
+    """Benjamini and Hochberg's false discovery rates. A NaN is not a test, and stays NaN.
+
+    >>> q_values(np.array([0.01, 0.04, 0.5, np.nan])).round(2).tolist()
+    [0.03, 0.06, 0.5, nan]
+    """
+    tests = np.count_nonzero(~np.isnan(p))
+    falling = np.argsort(p)[:tests][::-1]
+    q = np.full(len(p), np.nan)
+    q[falling] = np.minimum.accumulate(p[falling] * tests / np.arange(tests, 0, -1))
+    return q

@@ -1,0 +1,143 @@
+"""Where a shift takes a word: the words of the core that one usage is closer to than another."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from dsm.arrays import FloatArray, IntArray
+from dsm.contrast.controls import TIE, UNTESTABLE, check_permutations, shuffles
+from dsm.contrast.shift import describe_test
+from dsm.contrast.usages import Contrast, Usages, require_labels
+from dsm.encoders.protocol import Encoder
+from dsm.errors import DsmError
+from dsm.query.occurrences import Occurrences
+from dsm.space.space import Space, unit_length
+from dsm.space.vocabulary import CONTENT_SUFFIXES
+
+#: Destinations are sought among so many frequent words. Rarer ones have noisy vectors.
+CANDIDATES = 10_000
+_EQUAL_DRAWS = 50
+
+
+def destination(
+    uses: Occurrences,
+    encoder: Encoder,
+    word: str,
+    *,
+    towards: str | Iterable[str] | None = None,
+    k: int = 10,
+    permutations: int = 999,
+    unit: str = "auto",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Compare a word's usages with keys of the encoder's core: one row for each of `towards`.
+
+    Without `towards`, it finds the `k` words that the last label moves towards most, and then
+    the `k` for the first. Their p allows for the search.
+
+    n_<label>, similarity_<label>: the uses, and the cosine of all of them with the key.
+    equal_<label>: the mean cosine when every label is cut to the size of the rarest. More uses
+        give a higher cosine with almost anything, so these are the ones to compare.
+    difference, p: the last label's equal_ minus the first's, and a two-sided permutation test.
+
+    >>> table = dsm.destination(uses, dsm.CountEncoder(core), "beer", towards="pint-n")
+    >>> table[["word", "towards"]].values.tolist()
+    [['beer', 'pint-n']]
+    """
+    require_labels(uses)
+    check_permutations(permutations)
+    if k < 1:
+        raise DsmError(f"the number of destinations must be 1 or more, not {k}.")
+    contrast, core = Contrast(uses, encoder, unit=unit, seed=seed), encoder.core
+    usages = contrast.usages(contrast.known(word))
+    raw = unit_length(usages.vectors())
+    lack = contrast.lack(usages, raw)
+    if towards is not None:
+        keys = [towards] if isinstance(towards, str) else list(towards)
+    elif lack:
+        raise DsmError(f"'{usages.word}' has no destination: {lack}.")
+    else:
+        keys = _candidates(core, usages.word)
+    places = core.directions(keys)
+
+    equal = np.full_like(raw, np.nan) if lack else equal_directions(usages)
+    similarities, equal_similarities = raw @ places.T, equal @ places.T
+    difference = equal_similarities[-1] - equal_similarities[0]
+    p = np.full(len(keys), np.nan)
+    if not lack:
+        p = approach_p_values(usages, places, permutations, searched=towards is None)
+
+    table = pd.DataFrame({"word": usages.word, "towards": keys})
+    for name, values in [
+        ("n", usages.sizes),
+        ("similarity", similarities),
+        ("equal", equal_similarities),
+    ]:
+        for label, value in zip(uses.labels, values, strict=True):
+            table[f"{name}_{label}"] = value if name == "n" else value.astype(float)
+    table["difference"], table["p"] = difference.astype(float), p
+    table["note"] = [
+        lack
+        or (
+            f"{key} has no vector" if np.isnan(change) else UNTESTABLE if np.isnan(chance) else None
+        )
+        for key, change, chance in zip(keys, difference, p, strict=True)
+    ]
+    if towards is None:
+        table = table.iloc[_extremes(difference, k)].reset_index(drop=True)
+    table.attrs = describe_test(contrast, permutations)
+    return table
+
+
+def equal_directions(usages: Usages) -> FloatArray:
+    """(labels, dim): mean unit vectors over samples of equal size. A product is a mean cosine."""
+    directions = usages.directions(usages.equal_samples(_EQUAL_DRAWS))
+    drawn = np.count_nonzero(~np.isnan(directions[..., :1]), axis=0)
+    return np.nansum(directions, axis=0) / np.where(drawn, drawn, np.nan).astype(np.float32)
+
+
+def approach_p_values(
+    usages: Usages, places: FloatArray, permutations: int, *, searched: bool = False
+) -> FloatArray:
+    """For each place, how often chance moves the last usage as far towards it or away from it.
+
+    The move is counted from its mean over the shuffles, which is what unequal sizes alone give.
+    If the places were `searched`, each is judged against the largest move to any (max-T).
+    """
+    ends = np.flatnonzero((usages.labels == 0) | (usages.labels == usages.n_labels - 1))
+    sample, shuffler = usages.take(ends).for_test()
+    if not shuffler.can_move:
+        return np.full(len(places), np.nan)
+
+    def moves(groupings: IntArray) -> FloatArray:
+        directions = np.nan_to_num(sample.directions(groupings))
+        return directions[:, -1] - directions[:, 0]
+
+    batches = [sample.labels[None], *shuffles(sample, shuffler, permutations)]
+    drawn = np.concatenate([moves(batch) for batch in batches])
+    drawn -= drawn.mean(axis=0)
+    observed = np.abs(places @ drawn[0])
+    matches = np.zeros(len(places))
+    for batch in np.array_split(drawn[1:], -(-permutations // 256)):
+        chance = np.abs(batch @ places.T)
+        matches += (
+            (chance.max(axis=1, keepdims=True) if searched else chance) >= observed - TIE
+        ).sum(axis=0)
+    return np.where(np.isnan(observed), np.nan, (matches + 1) / (permutations + 1))
+
+
+def _candidates(core: Space, word: str) -> list[str]:
+    """The core's most frequent content words, other than the word itself."""
+    eligible = core.lengths > 0
+    if core.tagged:
+        eligible &= core.ending_in(*CONTENT_SUFFIXES.values())
+    keys = (core.keys[row] for row in np.flatnonzero(eligible)[:CANDIDATES])
+    return [key for key in keys if (key.rpartition("-")[0] if core.tagged else key).lower() != word]
+
+
+def _extremes(difference: FloatArray, k: int) -> IntArray:
+    """The `k` largest gains, then the `k` largest losses."""
+    falling = np.argsort(-difference, kind="stable")
+    gains, losses = falling[difference[falling] > 0], falling[difference[falling] < 0]
+    return np.concatenate([gains[:k], losses[::-1][:k]])

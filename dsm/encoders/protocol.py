@@ -1,0 +1,32 @@
+"""What an encoder must do. Shifts, destinations and their controls ask for nothing more."""
+
+from typing import Protocol
+
+from dsm.arrays import FloatArray, IntArray
+from dsm.query.occurrences import Occurrences
+from dsm.space.space import Space
+
+
+class Encoded(Protocol):
+    """Uses that are ready to be pooled into vectors, in whatever groups are asked for."""
+
+    def take(self, items: IntArray) -> "Encoded":
+        """Some of the uses, in the order given."""
+
+    def pool(self, groups: IntArray, n_groups: int) -> FloatArray:
+        """One vector for each group of uses, for each of several ways to group them.
+
+        groups: (groupings, uses), each use's group or -1 to leave it out.
+        Returns (groupings, n_groups, dim). A group with nothing in it has a zero vector.
+        """
+
+
+class Encoder(Protocol):
+    """Turns occurrences into vectors."""
+
+    @property
+    def core(self) -> Space:
+        """Words in the same basis as the vectors: the places that a usage can move towards."""
+
+    def encode(self, uses: Occurrences) -> Encoded:
+        """Prepare every one of the uses, in their order."""
