@@ -94,16 +94,21 @@ def write_table(frame: pd.DataFrame, path: PathName) -> None:
     separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
     if separator is None:
         raise DsmError(f"cannot tell which format to give {path}. End its name in .csv or .tsv.")
-    guarded = frame.rename(columns=_guard)
-    for name in guarded.select_dtypes(exclude="number"):
-        guarded[name] = guarded[name].map(_guard)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid4().hex}")
     try:
-        guarded.to_csv(draft, sep=separator, index=False, lineterminator="\n")
+        draft.write_bytes(table_text(frame, separator).encode())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def table_text(frame: pd.DataFrame, separator: str) -> str:
+    """The text that `write_table` writes."""
+    guarded = frame.rename(columns=_guard)
+    for name in guarded.select_dtypes(exclude="number"):
+        guarded[name] = guarded[name].map(_guard)
+    return guarded.to_csv(sep=separator, index=False, lineterminator="\n")
 
 
 def _guard(cell: object) -> object:

@@ -1,0 +1,70 @@
+"""The `dsm` command."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from dsm import progress
+from dsm.cli import corpora, demo, spaces, usages
+from dsm.cli.output import Notes, say, show_progress
+from dsm.errors import DsmError
+from dsm.version import VERSION
+
+log = logging.getLogger("dsm")
+
+app = typer.Typer(
+    no_args_is_help=True,
+    # Plain help starts faster, and square brackets in a query stay as they are written.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
+for command in (
+    demo.demo,
+    corpora.fetch,
+    corpora.ingest,
+    corpora.info,
+    spaces.build,
+    spaces.neighbours,
+    spaces.similarity,
+    usages.find,
+    usages.precision,
+    usages.shift,
+    usages.destination,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"dsm {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """How a word's meaning shifts with its grammar. Start with `dsm demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. What a user can mend ends in one line on stderr and status 1."""
+    notes, shown = Notes(), progress.display.set(show_progress)
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="dsm")
+    except (DsmError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except MemoryError:
+        log.error("out of memory. For a space, raise --min-count or set --max-targets.")
+        sys.exit(1)
+    finally:
+        log.removeHandler(notes)
+        progress.display.reset(shown)

@@ -1,0 +1,68 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set. The library holds the defaults of the others."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+CorpusPath = Annotated[Path, Argument(metavar="CORPUS", help="A corpus from `dsm ingest`.")]
+SpacePath = Annotated[Path, Argument(metavar="SPACE", help="A space from `dsm build`.")]
+Patterns = Annotated[
+    str,
+    Argument(metavar="PATTERNS", help="A pattern set such as mass-count, a TOML file, or a query."),
+]
+
+AsJson = Annotated[bool, Option("--json", help="Print a JSON list of records.")]
+Force = Annotated[bool, Option("--force", help="Replace the output if it is there.")]
+Workers = Annotated[int | None, Option(help="Cores to use. [default: all]", metavar="N")]
+Seed = Annotated[int, Option(help="Seed of every random choice.", metavar="N")]
+
+Format = Annotated[
+    str | None,
+    Option(
+        help="text (raw), tokens (a sentence a line, split at white space) or conllu. "
+        "[default: text or conllu, by content]"
+    ),
+]
+Parser = Annotated[
+    str | None,
+    Option(help="A spaCy model's name or folder. [default: en_core_web_sm]", metavar="MODEL"),
+]
+Documents = Annotated[
+    str | None, Option(help="What starts a document: file, blank-line or line. [default: file]")
+]
+Wrapped = Annotated[
+    bool | None,
+    Option(
+        "--wrapped/--no-wrapped",
+        help="Whether lines of raw text run on until a blank one. [default: judged by file]",
+    ),
+]
+Encoding = Annotated[str | None, Option(help="The files' encoding. [default: utf-8]")]
+
+Encoder = Annotated[
+    Path,
+    Option("--encoder", help="The core space that usages are projected onto.", metavar="SPACE"),
+]
+Labels = Annotated[
+    list[str] | None, Option("--label", help="Take only this label. Repeat it to set the order.")
+]
+By = Annotated[
+    str | None,
+    Option(help="Label the matches by metadata: source, or a CoNLL-U comment.", metavar="KEY"),
+]
+Exclude = Annotated[
+    list[Path] | None,
+    Option(help="Leave out the lines marked wrong in a saved sample.", metavar="FILE"),
+]
+KeepTriggers = Annotated[
+    bool, Option("--keep-triggers", help="Count the patterns' trigger words as contexts.")
+]
+Permutations = Annotated[int, Option(help="The most shuffles for a test.", metavar="N")]
+Unit = Annotated[str, Option(help="The independent unit of text: auto, document or block:N.")]

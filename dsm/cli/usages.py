@@ -1,0 +1,167 @@
+"""Commands on usages: find, precision, shift and destination."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import dsm
+from dsm.cli import options as o
+from dsm.cli.output import print_table
+from dsm.errors import DsmError
+
+Words = Annotated[list[str] | None, Option("--word", help="Take only this lemma. Repeatable.")]
+
+
+def find(
+    corpus: o.CorpusPath,
+    patterns: o.Patterns,
+    count: Annotated[bool, Option("--count", help="Count the matches of each label.")] = False,
+    count_words: Annotated[bool, Option("--count-words", help="Count by word and label.")] = False,
+    words: Words = None,
+    labels: o.Labels = None,
+    by: o.By = None,
+    sample: Annotated[int | None, Option(help="Draw N lines for each label.", metavar="N")] = None,
+    seed: o.Seed = 0,
+    width: Annotated[int | None, Option(help="Tokens on each side of the target.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Save the lines as .csv or .tsv, to mark."),
+    ] = None,
+    exclude: o.Exclude = None,
+    workers: o.Workers = None,
+    force: o.Force = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Print the concordance lines of a pattern, or count them.
+
+    \b
+    dsm find wiki.corpus '"much|less" [upos="ADJ"]{0,2} @[upos="NOUN"]' --sample 20
+    dsm find wiki.corpus mass-count --word wine --count
+    dsm find wiki.corpus mass-count --sample 100 -o sample.csv
+    """
+    if output and (count or count_words):
+        raise DsmError("-o saves lines, not counts. Send the counts to a file with > FILE.")
+    uses = _find(corpus, patterns, labels, by, exclude, workers).only(words=words)
+    if sample is not None:
+        uses = uses.sample(sample, seed=seed)
+    if count or count_words:
+        print_table(uses.counts("word" if count_words else "label"), as_json)
+    elif output:
+        dsm.save_sample(uses, output, force=force, **o.given(width=width))
+    else:
+        print_table(dsm.concordance(uses, **o.given(width=width)), as_json)
+
+
+def precision(
+    sample: Annotated[Path, Argument(help="Lines from `dsm find -o`, with the wrong ones marked.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Give a pattern's precision from a sample in which you marked the wrong lines.
+
+    \b
+    dsm precision sample.csv
+    """
+    print_table(dsm.precision(sample), as_json)
+
+
+def shift(
+    corpus: o.CorpusPath,
+    patterns: o.Patterns,
+    encoder: o.Encoder,
+    words: Words = None,
+    min_count: Annotated[int, Option(help="Least uses of each label.", metavar="N")] = 10,
+    labels: o.Labels = None,
+    by: o.By = None,
+    exclude: o.Exclude = None,
+    keep_triggers: o.KeepTriggers = False,
+    controls: Annotated[bool, Option(help="Test each shift against chance.")] = True,
+    permutations: o.Permutations = 999,
+    unit: o.Unit = "auto",
+    seed: o.Seed = 0,
+    workers: o.Workers = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Measure how far each word's meaning moves between usages, against chance.
+
+    \b
+    dsm shift wiki.corpus mass-count --encoder core.space
+    dsm shift wiki.corpus noun-verb --encoder core.space --word porch --word ship
+    dsm shift all.corpus '[upos="NOUN"]' --by source --encoder core.space
+    """
+    counts = _encoder(encoder, keep_triggers)
+    table = dsm.shift(
+        _find(corpus, patterns, labels, by, exclude, workers),
+        counts,
+        words=words,
+        min_count=min_count,
+        controls=controls,
+        permutations=permutations,
+        unit=unit,
+        seed=seed,
+        workers=workers,
+    )
+    print_table(table, as_json)
+
+
+def destination(
+    corpus: o.CorpusPath,
+    patterns: o.Patterns,
+    word: Annotated[str, Argument(help="The lemma whose usages are compared.")],
+    encoder: o.Encoder,
+    towards: Annotated[
+        list[str] | None, Option(help="A key to compare with. Repeatable.", metavar="KEY")
+    ] = None,
+    contexts: Annotated[
+        bool, Option("--contexts", help="List the contexts that drive the shift instead.")
+    ] = False,
+    k: Annotated[int, Option("-k", help="Words to find for each label.", metavar="N")] = 10,
+    labels: o.Labels = None,
+    by: o.By = None,
+    exclude: o.Exclude = None,
+    keep_triggers: o.KeepTriggers = False,
+    permutations: o.Permutations = 999,
+    unit: o.Unit = "auto",
+    seed: o.Seed = 0,
+    workers: o.Workers = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Show where a shift takes a word: towards given keys, or the ones that it finds.
+
+    \b
+    dsm destination wiki.corpus mass-count wine --encoder core.space --towards variety
+    dsm destination wiki.corpus mass-count chicken --encoder core.space
+    dsm destination wiki.corpus mass-count chicken --encoder core.space --contexts
+    """
+    if contexts and towards:
+        raise DsmError("--contexts and --towards print different tables. Give one of them.")
+    counts = _encoder(encoder, keep_triggers)
+    keys = [counts.core.resolve(key) for key in towards] if towards else None
+    uses = _find(corpus, patterns, labels, by, exclude, workers)
+    if contexts:
+        table = dsm.drivers(uses, counts, word, k=k, unit=unit, seed=seed)
+    else:
+        table = dsm.destination(
+            uses, counts, word, towards=keys, k=k, permutations=permutations, unit=unit, seed=seed
+        )
+    print_table(table, as_json)
+
+
+def _find(
+    corpus: Path,
+    patterns: str,
+    labels: list[str] | None,
+    by: str | None,
+    exclude: list[Path] | None,
+    workers: int | None,
+) -> "dsm.Occurrences":
+    uses = dsm.find(corpus, patterns, workers=workers)
+    for sample in exclude or []:
+        uses = dsm.without_wrong(uses, sample)
+    return uses.only(labels=labels) if by is None else uses.by_metadata(by, labels)
+
+
+def _encoder(path: Path, keep_triggers: bool) -> "dsm.CountEncoder":
+    from dsm.space.store import load_space
+
+    return dsm.CountEncoder(load_space(path), keep_triggers=keep_triggers)
