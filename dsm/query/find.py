@@ -1,6 +1,7 @@
 """Running a pattern set over a corpus."""
 
-from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -8,15 +9,16 @@ from dsm import progress
 from dsm.arrays import IntArray
 from dsm.corpus.corpus import Corpus
 from dsm.parallel import thread_map
-from dsm.query.filters import Chunk, Filters
+from dsm.query.chunk import Chunk
+from dsm.query.filters import Filters
 from dsm.query.matcher import Matcher, Matches
 from dsm.query.occurrences import Occurrences
 from dsm.query.pattern_set import Patterns, PatternSet
-from dsm.query.syntax import Sequence, Token, Value, columns, walk
+from dsm.query.syntax import AnyOf, Sequence, columns, tokens, values
 from dsm.query.vocabulary import Vocabulary
 from dsm.storage import PathName
 
-# Small enough for a chunk's arrays to stay in the processor's cache.
+# Enough to hide the cost of calling numpy, while a chunk's arrays stay in the processor's cache.
 CHUNK_TOKENS = 1 << 18
 
 
@@ -36,64 +38,60 @@ def find(
     corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
     pattern_set = PatternSet.load(patterns)
     rules, triggers = pattern_set.parse(corpus)
-    everything = Sequence(tuple(rule.pattern for group in rules.values() for rule in group))
-    for column in columns(everything) + (columns(triggers) if triggers else []):
+    queries = Sequence(tuple(rule.pattern for group in rules.values() for rule in group))
+    tests = [token.test for token in tokens(queries)]
+    everything = AnyOf((*tests, triggers) if triggers else tuple(tests))
+    for column in columns(everything):
         corpus.require(column, pattern_set.name or "the pattern")
-    values = [part for part in walk(everything) if isinstance(part, Value)]
-    trigger_values = (
-        [part for part in walk(triggers) if isinstance(part, Value)] if triggers else []
-    )
-    names = [part.name for part in walk(everything) if isinstance(part, Token) and part.name]
 
-    vocabulary = Vocabulary(corpus, values + trigger_values)
+    vocabulary = Vocabulary(corpus, values(everything), workers)
     if not pattern_set.shipped:
-        vocabulary.warn_of_absent(values)
-    filters = Filters(vocabulary)
-    matchers = [
-        (code, Matcher(rule, filters))
-        for code, group in enumerate(rules.values())
-        for rule in group
-    ]
-    positions, codes, *captured = _scan(corpus, matchers, list(dict.fromkeys(names)), workers)
+        vocabulary.warn_of_absent(values(queries))
+    filters = Filters(tests, vocabulary)
+    matchers = [[Matcher(rule, filters) for rule in group] for group in rules.values()]
+    names = list(dict.fromkeys(token.name for token in tokens(queries) if token.name))
+    positions, codes, *captured = _scan(corpus, filters, matchers, names, workers)
     return Occurrences(
         corpus,
         positions,
         codes,
         labels=tuple(rules),
-        captures=dict(zip(dict.fromkeys(names), captured, strict=True)),
+        captures=dict(zip(names, captured, strict=True)),
         triggers=vocabulary.table(triggers) if triggers else None,
     )
 
 
 def _scan(
-    corpus: Corpus, matchers: list[tuple[int, Matcher]], names: list[str], workers: int | None
+    corpus: Corpus,
+    filters: Filters,
+    matchers: list[list[Matcher]],
+    names: list[str],
+    workers: int | None,
 ) -> list[IntArray]:
     """Positions, label codes, and the positions captured under each name."""
 
-    def search(chunk: Chunk) -> tuple[int, list[IntArray]]:
-        return len(chunk), _collate([(code, matcher(chunk)) for code, matcher in matchers], names)
+    def search(run: tuple[int, IntArray]) -> tuple[int, list[IntArray]]:
+        chunk = Chunk(corpus, *run)
+        passing = filters.run(chunk)
+        found = [reduce(or_, (match(chunk, passing) for match in group)) for group in matchers]
+        by_label = [_listed(matches, code, names, chunk) for code, matches in enumerate(found)]
+        arrays = [np.concatenate(parts) for parts in zip(*by_label, strict=True)]
+        # A stable sort only has to merge the labels' runs, and it keeps them in order at a tie.
+        order = np.argsort(arrays[0], kind="stable")
+        return chunk.size, [array.take(order) for array in arrays]
 
-    chunks = (Chunk(corpus, *run) for run in corpus.chunks(CHUNK_TOKENS))
-    nothing = Matches(np.empty(0, dtype=np.int64), {})
-    results = [_collate([(0, nothing)], names)]
+    results = []
     with progress.task("Matching", len(corpus)) as advance:
-        for size, result in thread_map(search, chunks, workers=workers):
+        for size, result in thread_map(search, corpus.chunks(CHUNK_TOKENS), workers=workers):
             results.append(result)
             advance(size)
-    return [np.concatenate(arrays) for arrays in zip(*results, strict=True)]
+    return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
-def _collate(found: list[tuple[int, Matches]], names: Iterable[str]) -> list[IntArray]:
-    """Sort by position and label. Where rules of one label share a target, the first has it."""
-    positions = np.concatenate([matches.targets for _, matches in found])
-    codes = np.concatenate([np.full(len(m.targets), code, dtype=np.int32) for code, m in found])
-    # The rules come in order of label, so a stable sort by position sorts by label as well.
-    order = np.argsort(positions, kind="stable")
-    positions, codes = positions.take(order), codes.take(order)
-    fresh = np.ones(len(order), dtype=bool)
-    fresh[1:] = (positions[1:] != positions[:-1]) | (codes[1:] != codes[:-1])
-    captures = [
-        np.concatenate([m.captures.get(name, np.full(len(m.targets), -1)) for _, m in found])[order]
-        for name in names
-    ]
-    return [array[fresh] for array in (positions, codes, *captures)]
+def _listed(matches: Matches, code: int, names: list[str], chunk: Chunk) -> list[IntArray]:
+    targets = np.flatnonzero(chunk.unpack(matches.targets))
+    positions = targets + chunk.start
+    captures = {name: np.full_like(positions, -1) for name in names}
+    for (name, offset), bits in matches.captures.items():
+        np.copyto(captures[name], positions + offset, where=chunk.unpack(bits).take(targets))
+    return [positions, np.full(len(positions), code, dtype=np.int32), *captures.values()]

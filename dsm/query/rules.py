@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from dsm.errors import DsmError
-from dsm.query.syntax import Choice, Pattern, Repeat, Rule, Sequence, Token, length
+from dsm.query.syntax import Choice, Pattern, Repeat, Rule, Sequence, Token, is_optional
 
 
 def rules_of(pattern: Pattern) -> list[Rule]:
     """A rule for each token marked @ or, with no mark, for each token that can end a match."""
     if rules := _marked(pattern):
         return rules
-    if length(pattern)[0] == 0:
+    if is_optional(pattern):
         raise DsmError("everything in the query is optional. Require at least one token.")
     return list(_endings(pattern))
 
@@ -52,5 +52,5 @@ def _endings(pattern: Pattern, before: tuple[Pattern, ...] = ()) -> Iterator[Rul
         case Sequence(items):
             for i in reversed(range(len(items))):
                 yield from _endings(items[i], before + items[:i])
-                if length(items[i])[0] > 0:
+                if not is_optional(items[i]):
                     break

@@ -111,6 +111,17 @@ def walk(node: Pattern | Test) -> Iterator[Pattern | Test]:
         pending.extend(reversed(parts(node)))
 
 
+def tokens(pattern: Pattern) -> list[Token]:
+    if isinstance(pattern, Token):
+        return [pattern]
+    items = (pattern.item,) if isinstance(pattern, Repeat) else pattern.items
+    return [token for item in items for token in tokens(item)]
+
+
+def values(node: Pattern | Test) -> list[Value]:
+    return [part for part in walk(node) if isinstance(part, Value)]
+
+
 def columns(node: Pattern | Test) -> list[str]:
     """The columns that a node reads, with "deprel" standing for the whole parse."""
     found = []
@@ -122,15 +133,11 @@ def columns(node: Pattern | Test) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def length(pattern: Pattern) -> tuple[int, int]:
-    """The least and the greatest number of tokens that a pattern can match."""
+def is_optional(pattern: Pattern) -> bool:
+    """Whether a pattern can match no tokens at all."""
     match pattern:
         case Token():
-            return 1, 1
-        case Repeat(item, least, most):
-            shortest, longest = length(item)
-            return least * shortest, most * longest
-    lengths = [length(item) for item in pattern.items]
-    if isinstance(pattern, Choice):
-        return min(low for low, _ in lengths), max(high for _, high in lengths)
-    return sum(low for low, _ in lengths), sum(high for _, high in lengths)
+            return False
+        case Repeat(item, least):
+            return least == 0 or is_optional(item)
+    return (any if isinstance(pattern, Choice) else all)(map(is_optional, pattern.items))

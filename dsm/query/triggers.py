@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 
 from dsm.corpus.corpus import Corpus
 from dsm.errors import DsmError
-from dsm.query.filters import table_domain
 from dsm.query.parser import Definitions, parse_test
 from dsm.query.regex import listing
-from dsm.query.syntax import AnyOf, Pattern, Relative, Rule, Test, Value, walk
+from dsm.query.syntax import AnyOf, Pattern, Relative, Rule, Test, Value, values, walk
+from dsm.query.vocabulary import table_domain
 
 _WORD_COLUMNS = ("form", "lemma")
 
@@ -40,9 +40,9 @@ def spelled_triggers(rules: Iterable[Rule], corpus: Corpus) -> Test | None:
         word
         for rule in rules
         for node in _surroundings(rule)
-        for part in walk(node)
-        if isinstance(part, Value) and part.column in _WORD_COLUMNS
-        for word in part.literals or ()
+        for value in values(node)
+        if value.column in _WORD_COLUMNS
+        for word in value.literals or ()
     ]
     return _any_of(words, [], corpus)
 

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.corpus import Column, Corpus
+from dsm.parallel import thread_map
 from dsm.query.regex import full_match
 from dsm.query.syntax import AllOf, AnyOf, Not, Relative, Test, Value
 
@@ -22,6 +23,19 @@ _MAX_WARNINGS = 5
 _SUGGESTIBLE = 30_000
 
 
+def table_domain(test: Test) -> str | None:
+    """What one table for the whole test would be over: "types", "relations", or None if neither."""
+    match test:
+        case Value(column):
+            return "relations" if column == "deprel" else "types"
+        case Relative():
+            return None
+        case Not(inner):
+            return table_domain(inner)
+    domains = {table_domain(part) for part in test.tests} or {"types"}
+    return domains.pop() if len(domains) == 1 else None
+
+
 class Vocabulary:
     """Tables that say which types, or which dependency relations, pass a test.
 
@@ -29,19 +43,26 @@ class Vocabulary:
     share one pass over a column's strings.
     """
 
-    def __init__(self, corpus: Corpus, values: Iterable[Value]) -> None:
+    def __init__(self, corpus: Corpus, values: Iterable[Value], workers: int | None) -> None:
         self.corpus = corpus
-        self._tables: dict[Test, BoolArray] = {}
         grouped: dict[str, list[Value]] = defaultdict(list)
-        for value in values:
+        for value in dict.fromkeys(values):
             grouped[value.attribute].append(value)
-        self._attributes = {name: _Attribute(corpus, group) for name, group in grouped.items()}
+        attributes = thread_map(partial(_Attribute, corpus), grouped.values(), workers=workers)
+        self._attributes = dict(zip(grouped, attributes, strict=True))
 
     def table(self, test: Test) -> BoolArray:
         """For each type, whether it passes; for each relation, if the test is on deprel alone."""
-        if test not in self._tables:
-            self._tables[test] = self._work_out(test)
-        return self._tables[test]
+        assert not isinstance(test, Relative)
+        match test:
+            case Value():
+                return self._attributes[test.attribute].tables[test]
+            case Not(inner):
+                return ~self.table(inner)
+            case AllOf(()):
+                return np.ones(len(self.corpus.type_counts), dtype=bool)
+        combine = np.logical_or if isinstance(test, AnyOf) else np.logical_and
+        return reduce(combine, map(self.table, test.tests))
 
     def warn_of_absent(self, values: Iterable[Value]) -> None:
         """Log the values that never occur, and then the absent members of lists."""
@@ -60,18 +81,6 @@ class Vocabulary:
         if len(missing) > _MAX_WARNINGS:
             log.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
 
-    def _work_out(self, test: Test) -> BoolArray:
-        assert not isinstance(test, Relative)
-        match test:
-            case Value():
-                return self._attributes[test.attribute].table(test)
-            case Not(inner):
-                return ~self.table(inner)
-            case AllOf(()):
-                return np.ones(len(self.corpus.type_counts), dtype=bool)
-        combine = np.logical_or if isinstance(test, AnyOf) else np.logical_and
-        return combine.reduce([self.table(part) for part in test.tests])
-
 
 class _Attribute:
     """The strings of one column, or of one feature, and the values that test them."""
@@ -80,6 +89,7 @@ class _Attribute:
         self._corpus = corpus
         self._name, self._feature = values[0].column, values[0].feature
         self._literals = [literal for value in values for literal in value.literals or ()]
+        self._has_sigma = "Σ" in "".join(self._literals).upper()
         if self._name == "deprel":
             relations = corpus.deprel.values
             self._column = Column(np.arange(len(relations)), relations)
@@ -92,11 +102,7 @@ class _Attribute:
             self._strings = [string for strings in found for string in strings]
             self._owners = np.repeat(self._owners, [len(strings) for strings in found])
         self._array = pa.array(self._strings, pa.large_string())
-
-    def table(self, value: Value) -> BoolArray:
-        passing = np.zeros(len(self._column.values), dtype=bool)
-        passing[self._owners[self._matches(value)]] = True
-        return passing.take(self._column.codes)
+        self.tables = {value: self._table(value) for value in values}
 
     def absent(self, value: Value) -> list[str]:
         """Those of a value's listed strings that never occur."""
@@ -120,6 +126,11 @@ class _Attribute:
         few = len(self._most_frequent) <= 60
         return f" It has {', '.join(sorted(self._most_frequent))}." if few else ""
 
+    def _table(self, value: Value) -> BoolArray:
+        passing = np.zeros(len(self._column.values), dtype=bool)
+        passing[self._owners[self._matches(value)]] = True
+        return passing.take(self._column.codes)
+
     def _matches(self, value: Value) -> IntArray:
         if value.literals is None:
             matches = full_match(self._array, value.regex, ignore_case=value.ignore_case)
@@ -129,17 +140,22 @@ class _Attribute:
 
     def _look_up(self, literals: tuple[str, ...], *, ignore_case: bool) -> list[list[int]]:
         """For each literal, the rows of the strings that equal it."""
-        folded = _folded(pa.array(literals, pa.large_string())).to_pylist()
+        folded = self._folded(pa.array(literals, pa.large_string())).to_pylist()
         return [
             [row for row in self._rows[key] if ignore_case or self._strings[row] == literal]
             for literal, key in zip(literals, folded, strict=True)
         ]
 
+    def _folded(self, strings: pa.Array) -> pa.Array:
+        lower = pc.utf8_lower(strings)
+        # Greek has two lower-case sigmas, and RE2 takes them as one when it ignores case.
+        return pc.replace_substring(lower, "ς", "σ") if self._has_sigma else lower
+
     @cached_property
     def _rows(self) -> dict[str, list[int]]:
         """For each listed word in lower case, the rows that spell it in any case."""
-        folded = _folded(self._array)
-        wanted = _folded(pa.array(self._literals, pa.large_string()))
+        folded = self._folded(self._array)
+        wanted = self._folded(pa.array(self._literals, pa.large_string()))
         found = pc.indices_nonzero(pc.is_in(folded, wanted))
         rows = defaultdict(list)
         for row, key in zip(found.to_pylist(), folded.take(found).to_pylist(), strict=True):
@@ -161,8 +177,3 @@ def _features(bundle: str) -> dict[str, list[str]]:
     """
     pairs = (feature.partition("=") for feature in bundle.split("|"))
     return {name: values.split(",") for name, equals, values in pairs if equals}
-
-
-def _folded(strings: pa.Array) -> pa.Array:
-    # Greek has two lower-case sigmas, and RE2 takes them as one when it ignores case.
-    return pc.replace_substring(pc.utf8_lower(strings), "ς", "σ")

@@ -77,6 +77,19 @@ def test_captures_come_from_the_longest_match_and_the_nearest_repetition(pub):
     assert captured == {"det": [-1, 4], "word": [2, 5], "noun": [3, 6]}
 
 
+def test_a_long_match_is_found_at_any_place_and_only_within_its_sentence(corpus_of):
+    gap = " x" * 70
+    corpus = corpus_of("\n".join(f"{'x ' * n}a{gap} b\na{gap}\nb" for n in range(70)), "tokens")
+    assert targets(corpus, '"a" []{35} []{35} @"b"').split() == ["b"] * 70
+    assert targets(corpus, '@"a" []{35} []{28} "x" []{6} "b"').split() == ["a"] * 70
+
+
+def test_more_tests_than_fit_into_one_look_up(corpus_of):
+    corpus = corpus_of(" ".join(f"w{n}" for n in range(70)), "tokens")
+    uses = find(corpus, {str(n): f'"w{n}"' for n in range(70)})
+    assert uses.positions.tolist() == uses.label_codes.tolist() == list(range(70))
+
+
 def test_a_target_counts_once_for_each_label(pub):
     uses = find(pub.path, {"z": ['"beer"', '"cold" "beer"'], "a": '"beer"', "none": '"I" "I"'})
     assert uses.labels == ("z", "a", "none")

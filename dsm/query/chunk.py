@@ -1,0 +1,82 @@
+"""A run of whole sentences, and sets of its tokens as bits.
+
+With a bit for each token, "and", "or" and "the token before" cover 64 tokens an instruction. That
+makes plain numpy fast enough, and spares each search the start-up of a compiler.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dsm.arrays import BoolArray, IntArray
+from dsm.corpus.corpus import Corpus
+
+#: Token i is bit i % 64 of word i // 64. Bits past the last token mean nothing.
+Bits = NDArray[np.uint64]
+
+
+class Chunk:
+    """The sentences from position `start` on. Their tokens are counted from there."""
+
+    def __init__(self, corpus: Corpus, start: int, sentence_starts: IntArray) -> None:
+        self.corpus, self.start, self.size = corpus, start, int(sentence_starts[-1])
+        self.nothing: Bits = np.zeros(-(-self.size // 64), dtype="<u8")
+        inside = np.ones(self.size + 1, dtype=bool)
+        inside[sentence_starts] = False
+        self._reach = {-1: self.pack(inside[:-1]), 1: self.pack(inside[1:])}
+
+    def of(self, column: IntArray) -> IntArray:
+        """This chunk's part of an array that has an entry for each token of the corpus."""
+        return column[self.start : self.start + self.size]
+
+    def pack(self, flags: BoolArray | IntArray) -> Bits:
+        """The tokens whose flag is not zero."""
+        bits = np.zeros_like(self.nothing)
+        packed = np.packbits(flags, bitorder="little")
+        bits.view(np.uint8)[: len(packed)] = packed
+        return bits
+
+    def unpack(self, bits: Bits) -> BoolArray:
+        return np.unpackbits(bits.view(np.uint8), count=self.size, bitorder="little").view(bool)
+
+    def with_neighbour(self, bits: Bits, offset: int) -> Bits:
+        """The tokens that have one of `bits` in their sentence, `offset` places to the right."""
+        return _shifted(bits, offset) & self._reaching(offset)
+
+    def with_head(self, bits: Bits) -> Bits:
+        """The tokens whose head is one of `bits`."""
+        return self.pack(self.unpack(bits).take(self._heads)) & self._has_head
+
+    def with_child(self, bits: Bits) -> Bits:
+        """The heads of `bits`."""
+        heads = np.zeros(self.size, dtype=bool)
+        heads[self._heads.take(np.flatnonzero(self.unpack(bits & self._has_head)))] = True
+        return self.pack(heads)
+
+    def _reaching(self, offset: int) -> Bits:
+        """The tokens whose sentence goes on for `offset` more tokens."""
+        if offset not in self._reach:
+            step = 1 if offset > 0 else -1
+            self._reach[offset] = self.with_neighbour(self._reaching(offset - step), step)
+        return self._reach[offset]
+
+    @cached_property
+    def _heads(self) -> IntArray:
+        heads = np.arange(self.size)
+        heads += self.of(self.corpus.head)
+        return heads
+
+    @cached_property
+    def _has_head(self) -> Bits:
+        return self.pack(self.of(self.corpus.head) != 0)
+
+
+def _shifted(bits: Bits, offset: int) -> Bits:
+    """Bit i of the result is bit i + offset, or 0 where that is out of range."""
+    words, rest = divmod(offset, 64)
+    margin = np.zeros(abs(words) + 1, dtype=bits.dtype)
+    window = np.concatenate([margin, bits, margin])[len(margin) + words :][: len(bits) + 1]
+    if rest == 0:
+        return window[:-1]
+    return window[:-1] >> np.uint64(rest) | window[1:] << np.uint64(64 - rest)
