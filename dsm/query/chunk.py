@@ -77,6 +77,5 @@ def _shifted(bits: Bits, offset: int) -> Bits:
     words, rest = divmod(offset, 64)
     margin = np.zeros(abs(words) + 1, dtype=bits.dtype)
     window = np.concatenate([margin, bits, margin])[len(margin) + words :][: len(bits) + 1]
-    if rest == 0:
-        return window[:-1]
-    return window[:-1] >> np.uint64(rest) | window[1:] << np.uint64(64 - rest)
+    # Unlike C, numpy defines a shift by all 64 places: it gives 0.
+    return np.right_shift(window[:-1], rest) | np.left_shift(window[1:], 64 - rest)

@@ -11,7 +11,7 @@ from dsm.query.find import find
 from dsm.query.parser import parse_query
 from dsm.query.pattern_set import PatternSet
 
-FUZZ = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+FUZZ = settings(max_examples=300)
 
 
 @pytest.mark.parametrize(
