@@ -1,7 +1,8 @@
 """Commands on usages: find, precision, shift and destination."""
 
+import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,6 +10,11 @@ import dsm
 from dsm.cli import options as o
 from dsm.cli.output import print_table
 from dsm.errors import DsmError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
 
 Words = Annotated[list[str] | None, Option("--word", help="Take only this lemma. Repeatable.")]
 
@@ -101,7 +107,7 @@ def shift(
         seed=seed,
         workers=workers,
     )
-    print_table(table, as_json)
+    _print_tests(table, as_json)
 
 
 def destination(
@@ -143,6 +149,15 @@ def destination(
     else:
         table = dsm.destination(
             uses, counts, word, towards=keys, k=k, permutations=permutations, unit=unit, seed=seed
+        )
+    _print_tests(table, as_json)
+
+
+def _print_tests(table: "pd.DataFrame", as_json: bool) -> None:
+    if table.attrs:
+        log.info(
+            "Unit of the test: %(unit)s (%(units)d in the corpus). No p is below %(smallest_p).2g.",
+            table.attrs,
         )
     print_table(table, as_json)
 

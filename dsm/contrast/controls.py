@@ -1,12 +1,13 @@
 """Controls for a shift. A raw cosine mostly measures how few uses there are."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 from dsm.arrays import FloatArray, IntArray
-from dsm.contrast.units import Shuffler
+from dsm.contrast.units import Shuffler, Units
 from dsm.contrast.usages import Usages, distance
 from dsm.errors import DsmError
 
@@ -67,6 +68,11 @@ def shuffles(sample: Usages, shuffler: Shuffler, permutations: int) -> Iterator[
         size = min(max(2 * _ENOUGH_MATCHES, done), 256, permutations - done)
         yield shuffler.draw(size, random)
         done += size
+
+
+def describe_test(units: Units, permutations: int) -> dict[str, Any]:
+    """What a reader needs in order to judge the p-values."""
+    return {"unit": units.name, "units": len(units), "smallest_p": 1 / (permutations + 1)}
 
 
 def check_permutations(permutations: int) -> None:

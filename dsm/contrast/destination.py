@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dsm.arrays import FloatArray, IntArray
-from dsm.contrast.controls import TIE, UNTESTABLE, check_permutations, shuffles
-from dsm.contrast.shift import describe_test
-from dsm.contrast.usages import Contrast, Usages, require_labels
+from dsm.contrast.contrast import Contrast, require_labels
+from dsm.contrast.controls import TIE, UNTESTABLE, check_permutations, describe_test, shuffles
+from dsm.contrast.usages import Usages
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
@@ -49,15 +49,17 @@ def destination(
     check_permutations(permutations)
     if k < 1:
         raise DsmError(f"the number of destinations must be 1 or more, not {k}.")
-    contrast, core = Contrast(uses, encoder, unit=unit, seed=seed), encoder.core
+    contrast = Contrast(uses, encoder, unit=unit, seed=seed)
     usages = contrast.usages(contrast.known(word))
     raw = unit_length(usages.vectors())
     lack = contrast.lack(usages, raw)
     if towards is not None:
         keys = [towards] if isinstance(towards, str) else list(towards)
+        core = encoder.core_for(uses.corpus, keys)
     elif lack:
         raise DsmError(f"'{usages.word}' has no destination: {lack}.")
     else:
+        core = encoder.core_for(uses.corpus, None)
         keys = _candidates(core, usages.word)
     places = core.directions(keys)
 
@@ -68,25 +70,16 @@ def destination(
     if not lack:
         p = approach_p_values(usages, places, permutations, searched=towards is None)
 
-    table = pd.DataFrame({"word": usages.word, "towards": keys})
-    for name, values in [
-        ("n", usages.sizes),
-        ("similarity", similarities),
-        ("equal", equal_similarities),
-    ]:
-        for label, value in zip(uses.labels, values, strict=True):
-            table[f"{name}_{label}"] = value if name == "n" else value.astype(float)
-    table["difference"], table["p"] = difference.astype(float), p
-    table["note"] = [
-        lack
-        or (
-            f"{key} has no vector" if np.isnan(change) else UNTESTABLE if np.isnan(chance) else None
-        )
-        for key, change, chance in zip(keys, difference, p, strict=True)
-    ]
+    table = pd.DataFrame({"word": usages.word, "towards": keys, **contrast.sizes(usages)})
+    table[[f"similarity_{label}" for label in uses.labels]] = similarities.T.astype(float)
+    table[[f"equal_{label}" for label in uses.labels]] = equal_similarities.T.astype(float)
+    table["difference"], table["p"], table["note"] = difference.astype(float), p, lack
+    if not lack:
+        table.loc[np.isnan(p), "note"] = UNTESTABLE
+        table.loc[np.isnan(difference), "note"] = "the destination has no vector"
     if towards is None:
         table = table.iloc[_extremes(difference, k)].reset_index(drop=True)
-    table.attrs = describe_test(contrast, permutations)
+    table.attrs = describe_test(contrast.units, permutations)
     return table
 
 

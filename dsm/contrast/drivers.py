@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from dsm.contrast.contrast import Contrast, require_labels
 from dsm.contrast.destination import equal_directions
 from dsm.contrast.units import thin
-from dsm.contrast.usages import Contrast, require_labels
 from dsm.corpus.shard import MAX_SENTENCE
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError

@@ -8,21 +8,25 @@ import numpy as np
 import pandas as pd
 
 from dsm.arrays import FloatArray
+from dsm.contrast.contrast import Contrast, require_labels
 from dsm.contrast.controls import (
     UNTESTABLE,
     check_permutations,
+    describe_test,
     expected_shift,
     margin_of_error,
     q_values,
     shift_p_value,
 )
-from dsm.contrast.usages import Contrast, Usages, distance, require_labels
+from dsm.contrast.usages import Usages, distance
 from dsm.encoders.protocol import Encoder
 from dsm.query.occurrences import Occurrences
 from dsm.space.space import unit_length
 
 log = logging.getLogger(__name__)
 
+# With fewer words than this, a word would mostly be compared with its own offset.
+_LEAST_PEERS = 5
 _CONTROLS = ["expected", "excess", "low", "high", "p", "q", "specific", "units", "unit"]
 
 
@@ -40,7 +44,7 @@ def shift(
 ) -> pd.DataFrame:
     """One row for each word with `min_count` uses of every label, or for each of `words`.
 
-    n_<label>: the number of uses.
+    n_<label>: the number of uses. An encoder that takes a sample adds used_<label>.
     shift: 1 − cosine between the usages; with more than two labels, the mean over pairs.
     expected, excess: the shift if the labels had fallen by chance, and shift − expected.
     low, high: a 95% interval for the excess.
@@ -65,12 +69,13 @@ def shift(
             "No word has %d uses of every label (--min-count). The most that one has is %d.",
             *(min_count, contrast.counts.min(axis=1).max(initial=0)),
         )
-    offsets = _average_offsets(contrast, min_count, workers) if controls else None
-    sizes = [f"n_{label}" for label in uses.labels]
+    # Where uses are cheap, the average is over all frequent words, whichever of them are listed.
+    peers = contrast.choose(None, min_count) if encoder.max_uses is None else chosen
+    offsets = _average_offsets(contrast, peers, workers) if controls else None
 
     def measure(usages: Usages) -> dict[str, Any]:
         directions = unit_length(usages.vectors())
-        row = {"word": usages.word, **dict(zip(sizes, usages.sizes.tolist(), strict=True))}
+        row: dict[str, Any] = {"word": usages.word, **contrast.sizes(usages)}
         row |= {"shift": float(distance(directions)), "note": contrast.lack(usages, directions)}
         row |= {"units": len(np.unique(usages.units)), "unit": contrast.units.name}
         if controls and not row["note"]:
@@ -78,24 +83,16 @@ def shift(
             if offsets is not None:
                 row["specific"] = float(distance(unit_length(directions - offsets)))
             elif not row["note"]:
-                row["note"] = f"too few words have {min_count} uses a label for an average offset"
+                row["note"] = "too few words for an average offset"
         return row
 
-    columns = ["word", *sizes, "shift", *(_CONTROLS if controls else []), "note"]
+    columns = ["word", *contrast.size_columns, "shift", *(_CONTROLS if controls else []), "note"]
     table = pd.DataFrame(list(contrast.map(measure, chosen, "Shifts", workers)), columns=columns)
     if controls:
         table["q"] = q_values(table["p"].to_numpy(dtype=float))
-        table.attrs = describe_test(contrast, permutations)
+        table.attrs = describe_test(contrast.units, permutations)
     order = ["excess", "shift"] if controls else ["shift"]
     return table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
-
-
-def describe_test(contrast: Contrast, permutations: int) -> dict[str, Any]:
-    """Log and return what a reader needs in order to judge the p-values."""
-    facts = {"unit": contrast.units.name, "units": len(contrast.units)}
-    facts["smallest_p"] = 1 / (permutations + 1)
-    log.info("Unit of the test: %s (%d in the corpus). No p can be below %.2g.", *facts.values())
-    return facts
 
 
 def _controlled(usages: Usages, observed: float, permutations: int) -> dict[str, Any]:
@@ -107,18 +104,17 @@ def _controlled(usages: Usages, observed: float, permutations: int) -> dict[str,
     return row | {"p": p, "note": "too few units for an interval" if np.isnan(margin) else None}
 
 
-def _average_offsets(contrast: Contrast, min_count: int, workers: int | None) -> FloatArray | None:
-    """(labels, dim): where each usage lies from the centre of its word's, on average over words.
-
-    It takes every frequent word, so that a word's result is the same whichever are listed.
-    """
+def _average_offsets(
+    contrast: Contrast, words: list[str], workers: int | None
+) -> FloatArray | None:
+    """(labels, dim): where each usage lies from the centre of its word's, on average over words."""
 
     def offsets(usages: Usages) -> FloatArray:
         directions = unit_length(usages.vectors()).astype(np.float64)
         return directions - directions.mean(axis=0)
 
-    total, words = np.zeros(()), 0
-    for offset in contrast.map(offsets, contrast.choose(None, min_count), "Offset", workers):
+    total, counted = np.zeros(()), 0
+    for offset in contrast.map(offsets, words, "Offset", workers):
         if not np.isnan(offset).any():
-            total, words = total + offset, words + 1
-    return total / words if words > 1 else None
+            total, counted = total + offset, counted + 1
+    return total / counted if counted >= _LEAST_PEERS else None

@@ -94,6 +94,10 @@ class Corpus:
         facts = ("kind", "tokens", "sentences", "documents", "columns", "scheme", "parser")
         return {fact: self.manifest[fact] for fact in facts} | {"metadata": self.metadata_keys}
 
+    def provenance(self) -> dict[str, Any]:
+        """What the corpus was made from, and how, for the records of what is made from it."""
+        return {k: self.manifest[k] for k in ("tokens", "documents", "parser", "recipe", "sources")}
+
     def require(self, column: str, user: str) -> None:
         """Refuse a corpus that lacks a column which `user` ("the pattern") needs."""
         if column not in self.columns:

@@ -63,9 +63,9 @@ def describe_model(model: str) -> tuple[str, str]:
 
 @cache
 def _annotator(model: str, identity: str) -> "Annotator":
-    from dsm.corpus.annotation.annotator import load_annotator
+    from dsm.corpus.annotation.annotator import Annotator
 
-    return load_annotator(model)
+    return Annotator(model)
 
 
 def _save(shard: Shard, file: Path) -> None:

@@ -1,5 +1,6 @@
 """The count encoder: pool the contexts of uses, weight them, and project them onto a core."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -27,12 +28,17 @@ class CountEncoder:
         apart, count as contexts. They would mark each usage with its own trigger.
     """
 
+    max_uses = None
+
     def __init__(self, core: Space, *, keep_triggers: bool = False) -> None:
         if core.projection is None:
             raise DsmError("the count encoder needs a space that `dsm build` made from a corpus.")
         self.core, self.keep_triggers = core, keep_triggers
         self._projection = core.projection
         self._columns: WeakKeyDictionary[Corpus, IntArray] = WeakKeyDictionary()
+
+    def core_for(self, corpus: Corpus, keys: Sequence[str] | None) -> Space:
+        return self.core
 
     def encode(self, uses: Occurrences) -> "CountedUses":
         corpus, projection = uses.corpus, self._projection

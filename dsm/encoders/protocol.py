@@ -1,8 +1,10 @@
 """What an encoder must do. Shifts, destinations and their controls ask for nothing more."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from dsm.arrays import FloatArray, IntArray
+from dsm.corpus.corpus import Corpus
 from dsm.query.occurrences import Occurrences
 from dsm.space.space import Space
 
@@ -25,8 +27,14 @@ class Encoder(Protocol):
     """Turns occurrences into vectors."""
 
     @property
-    def core(self) -> Space:
-        """Words in the same basis as the vectors: the places that a usage can move towards."""
+    def max_uses(self) -> int | None:
+        """The most uses of a word to take for each label, or None for all of them."""
+
+    def core_for(self, corpus: Corpus, keys: Sequence[str] | None) -> Space:
+        """Whole words in the basis of the usages, most frequent first: a shift's destinations.
+
+        It has at least the `keys` that exist or, without them, the words worth searching.
+        """
 
     def encode(self, uses: Occurrences) -> Encoded:
         """Prepare every one of the uses, in their order."""

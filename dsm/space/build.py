@@ -107,5 +107,5 @@ def _fit(corpus: Corpus, recipe: Recipe, workers: int | None) -> Space:
         targets.frequencies,
         projection,
         projection.fingerprint(),
-        {"tokens": len(corpus), **{k: corpus.manifest[k] for k in ("parser", "sources")}},
+        corpus.provenance(),
     )

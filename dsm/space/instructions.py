@@ -7,6 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+CACHE_LINE = 64
 # A kernel calls these without their first parameter, which a type checker cannot see.
 instruction: Any = intrinsic
 
@@ -27,10 +28,17 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        read, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, read, keep_close, as_data])
+        emit_prefetch(builder, builder.gep(data, [arguments[1]]))
 
     return types.void(array, index), generate
+
+
+def emit_prefetch(builder: Any, pointer: Any, size: int = 1) -> None:
+    """Within an instruction: prefetch `size` bytes from `pointer` on."""
+    integer, address = cgutils.int32_t, cgutils.voidptr_t
+    signature = ir.FunctionType(ir.VoidType(), [address, integer, integer, integer])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    for_reading, into_nearest_cache, as_data = integer(0), integer(3), integer(1)
+    for offset in range(0, size, CACHE_LINE):
+        line = builder.gep(builder.bitcast(pointer, address), [integer(offset)])
+        builder.call(function, [line, for_reading, into_nearest_cache, as_data])

@@ -32,13 +32,15 @@ def top_k(
     rows: FloatArray | csr_array,
     k: int,
     *,
+    scale: FloatArray | None = None,
     workers: int | None = None,
 ) -> Ranking:
     """Indices and scores of each query's best rows: best first, ties by lower index.
 
     Both have shape (queries, min(k, rows)). The arguments are both dense or both sparse. Of sparse
     rows, only those with a positive product count, and a NaN product never does; places left
-    over hold index -1 and NaN.
+    over hold index -1 and NaN. `scale` multiplies each row's scores, which spares a copy of the
+    rows at length 1; NaN there leaves a row out.
 
     >>> rows = np.array([[0.0, 1.0], [1.0, 0.0], [0.6, 0.8]], dtype=np.float32)
     >>> top_k(rows[:1], rows, 2)
@@ -55,12 +57,16 @@ def top_k(
         return _unfilled(queries.shape[0], k)
 
     search = _search_dense if isinstance(rows, np.ndarray) else _search_sparse
-    indices, scores = search(queries.astype(np.float32, copy=False), rows, k, worker_count(workers))
+    scale = np.ones(rows.shape[0], np.float32) if scale is None else scale.astype(np.float32)
+    queries = queries.astype(np.float32, copy=False)
+    indices, scores = search(queries, rows, scale, k, worker_count(workers))
     scores[indices < 0] = np.nan
     return indices, scores
 
 
-def _search_dense(queries: FloatArray, rows: FloatArray, k: int, workers: int) -> Ranking:
+def _search_dense(
+    queries: FloatArray, rows: FloatArray, scale: FloatArray, k: int, workers: int
+) -> Ranking:
     step = max(_ROWS_PER_BLOCK, k)
 
     def search(first: int) -> Ranking:
@@ -68,6 +74,7 @@ def _search_dense(queries: FloatArray, rows: FloatArray, k: int, workers: int) -
         best = _unfilled(len(block), k)
         for start in range(0, len(rows), step):
             scores = block @ np.asarray(rows[start : start + step], dtype=np.float32).T
+            scores *= scale[start : start + step]
             # Few scores beat the k-th best so far, so one comparison discards nearly all.
             floor = best[1][:, -1:] if start else _below_kth(scores, k)
             best = _admit(best, scores, floor, start)
@@ -80,10 +87,12 @@ def _search_dense(queries: FloatArray, rows: FloatArray, k: int, workers: int) -
     return np.concatenate(indices), np.concatenate(scores)
 
 
-def _search_sparse(queries: csr_array, rows: csr_array, k: int, workers: int) -> Ranking:
+def _search_sparse(
+    queries: csr_array, rows: csr_array, scale: FloatArray, k: int, workers: int
+) -> Ranking:
     rows = rows.astype(np.float32, copy=False)
     if queries.shape[0] <= _FEW_QUERIES:
-        products = (rows @ queries.toarray().T).T
+        products = (rows @ queries.toarray().T).T * scale
         floor = np.maximum(_below_kth(products, k), 0)
         return _admit(_unfilled(len(products), k), products, floor, 0)
 
@@ -91,6 +100,7 @@ def _search_sparse(queries: csr_array, rows: csr_array, k: int, workers: int) ->
     from sparse_dot_topn import sp_matmul_topn
 
     columns = csr_matrix(rows.T)
+    columns.data *= np.nan_to_num(scale)[columns.indices]
     indices, scores = _unfilled(queries.shape[0], k)
     pending, depth = np.arange(queries.shape[0]), k + 1
     # sparse_dot_topn cuts through a tie anywhere, so look deeper until the k-th score's tie ends.

@@ -9,30 +9,27 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numpy.typing import DTypeLike
 
 from dsm.arrays import FloatArray
+from dsm.space.instructions import CACHE_LINE, emit_prefetch, instruction
 
 WIDTH = 32
-_CACHE_LINE = 64
 # Terms between asking for a row and using it: enough to hide a read from the last-level cache.
 _LOOKAHEAD = 24
-
-# Callers leave out the first parameter of an intrinsic, which its annotations do not say.
-_intrinsic: Any = extending.intrinsic
 
 
 def new_panel(rows: int, dtype: DTypeLike) -> FloatArray:
     """Zeros of shape (rows, WIDTH), aligned so that no row touches a spare cache line."""
     size = rows * WIDTH * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    skip = -memory.ctypes.data % _CACHE_LINE
+    memory = np.zeros(size + CACHE_LINE, dtype=np.uint8)
+    skip = -memory.ctypes.data % CACHE_LINE
     return memory[skip : skip + size].view(dtype).reshape(rows, WIDTH)
 
 
-@_intrinsic
+@instruction
 def add_rows(
     typing: Any, total: Any, panel: Any, rows: Any, weights: Any, start: Any, stop: Any
 ) -> Any:
@@ -67,7 +64,7 @@ def add_rows(
         ):
             ahead = builder.add(position, index(_LOOKAHEAD))
             ahead = builder.select(builder.icmp_signed("<", ahead, last), ahead, last)
-            _prefetch(builder, panel_row(ahead), WIDTH * alignment)
+            emit_prefetch(builder, panel_row(ahead), WIDTH * alignment)
 
             weight = _broadcast(builder, read(weight_array, position, weights, panel.dtype))
             row = builder.load(panel_row(position), align=alignment)
@@ -78,13 +75,13 @@ def add_rows(
     return types.void(total, panel, rows, weights, types.intp, types.intp), generate
 
 
-@_intrinsic
+@instruction
 def prefetch_row(typing: Any, row: Any) -> Any:
     """In a kernel: start to bring a panel's row into the cache, without waiting for it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(row)(context, builder, arguments[0])
-        _prefetch(builder, array.data, WIDTH * row.dtype.bitwidth // 8)
+        emit_prefetch(builder, array.data, WIDTH * row.dtype.bitwidth // 8)
 
     return types.void(row), generate
 
@@ -94,13 +91,3 @@ def _broadcast(builder: Any, value: Any) -> Any:
     first_lane = ir.VectorType(cgutils.int32_t, WIDTH)(None)
     vector = builder.insert_element(zeros, value, cgutils.int32_t(0))
     return builder.shuffle_vector(vector, zeros, first_lane)
-
-
-def _prefetch(builder: Any, pointer: Any, size: int) -> None:
-    integer, address = cgutils.int32_t, cgutils.voidptr_t
-    signature = ir.FunctionType(ir.VoidType(), [address, integer, integer, integer])
-    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    for_reading, into_nearest_cache, as_data = integer(0), integer(3), integer(1)
-    for offset in range(0, size, _CACHE_LINE):
-        line = builder.gep(builder.bitcast(pointer, address), [integer(offset)])
-        builder.call(prefetch, [line, for_reading, into_nearest_cache, as_data])

@@ -153,7 +153,7 @@ class Space:
             if not eligible.any():
                 raise DsmError(f"no key of the space ends in '-{pos}'.")
         scale = 1 / np.where(eligible, other.lengths, np.nan)
-        found, products = top_k(vectors, other.matrix * scale[:, None], k + 1)
+        found, products = top_k(vectors, other.matrix, k + 1, scale=scale)
         cosines = products / np.where(self.lengths[rows] > 0, self.lengths[rows], np.nan)[:, None]
         keep = ~np.isnan(cosines)
         if other is self:

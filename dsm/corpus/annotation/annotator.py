@@ -6,7 +6,7 @@ from dsm.arrays import IntArray
 from dsm.corpus.annotation.architecture import UnsupportedPipelineError
 from dsm.corpus.annotation.fast import FastEngine
 from dsm.corpus.annotation.general import GeneralEngine
-from dsm.corpus.annotation.pipeline import dependency_scheme, load_pipeline
+from dsm.corpus.annotation.pipeline import load_pipeline
 from dsm.corpus.shard import Shard
 
 logger = logging.getLogger(__name__)
@@ -16,15 +16,11 @@ MAX_LEXEMES = 400_000
 
 
 class Annotator:
-    """A spaCy model, ready to annotate any amount of text in bounded memory.
-
-    scheme: the parser's relations, "ud", "clearnlp", "tiger" or "other". None with no parser.
-    """
+    """A spaCy model, by name or folder, that annotates text in bounded memory."""
 
     def __init__(self, model: str) -> None:
         self._model = model
         self._load()
-        self.scheme = dependency_scheme(self._nlp)
 
     @property
     def fast(self) -> bool:
@@ -50,8 +46,3 @@ class Annotator:
         except UnsupportedPipelineError as reason:
             logger.debug("%s runs at spaCy's own speed, because %s.", self._model, reason)
             self._engine = GeneralEngine(self._nlp)
-
-
-def load_annotator(model: str) -> Annotator:
-    """An annotator for an installed spaCy model or a model's folder. Nothing is downloaded."""
-    return Annotator(model)

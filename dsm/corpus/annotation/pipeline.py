@@ -6,12 +6,6 @@ from thinc.api import Model, NumpyOps
 
 from dsm.errors import DsmError
 
-# Relations that between them belong to one scheme only.
-SCHEME_RELATIONS = {
-    "clearnlp": {"dobj", "pobj", "prep"},
-    "ud": {"nsubj", "obj", "case"},
-    "tiger": {"sb", "oa", "nk"},
-}
 ENTITY_ANNOTATIONS = {"doc.ents", "token.ent_kb_id"}
 
 
@@ -37,15 +31,6 @@ def load_pipeline(model: str) -> Language:
             nlp.add_pipe("sentencizer", name="dsm_sentencizer", first=True)
     _use_numpy_blas(nlp)
     return nlp
-
-
-def dependency_scheme(nlp: Language) -> str | None:
-    """The scheme that the parser's labels belong to, "other" if unknown, or None with no parser."""
-    parsers = _assigning(nlp, "token.dep")
-    if not parsers:
-        return None
-    labels = set(getattr(nlp.get_pipe(parsers[0]), "labels", ()))
-    return next((name for name, marks in SCHEME_RELATIONS.items() if marks <= labels), "other")
 
 
 def _assigning(nlp: Language, annotation: str) -> list[str]:

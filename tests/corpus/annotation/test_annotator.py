@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from dsm.catalogue import fetch
 from dsm.corpus.annotation import annotator as annotator_module
 from dsm.corpus.annotation import fast, tokeniser
-from dsm.corpus.annotation.annotator import load_annotator
+from dsm.corpus.annotation.annotator import Annotator
 from dsm.corpus.annotation.general import shard_from_docs
-from dsm.corpus.annotation.pipeline import dependency_scheme, load_pipeline
+from dsm.corpus.annotation.pipeline import load_pipeline
 from dsm.errors import DsmError
 
 RAW = Path(__file__).parents[3].parent / "shared" / "data" / "raw"
@@ -25,12 +25,12 @@ GERMAN = [
 
 @pytest.fixture(scope="module")
 def small():
-    return load_annotator(str(fetch("en_core_web_sm")))
+    return Annotator(str(fetch("en_core_web_sm")))
 
 
 @pytest.fixture(scope="module")
 def german():
-    return load_annotator(str(fetch("de_core_news_sm")))
+    return Annotator(str(fetch("de_core_news_sm")))
 
 
 @pytest.fixture(params=["small", "german"])
@@ -46,20 +46,20 @@ def assert_same(result, expected):
 def test_the_small_english_model_is_fast_and_gives_spacys_answers(
     small, english, paragraphs, disagreements
 ):
-    assert (small.fast, small.scheme) == (True, "clearnlp")
+    assert small.fast
     assert disagreements(small.annotate(paragraphs), english.pipe(paragraphs)) == []
 
 
 def test_a_model_with_static_vectors_is_fast_and_gives_spacys_answers(paragraphs, disagreements):
     path = fetch("en_core_web_md")
-    medium, nlp = load_annotator(str(path)), spacy.load(path, exclude=["ner"])
+    medium, nlp = Annotator(str(path)), spacy.load(path, exclude=["ner"])
     assert medium.fast
     assert disagreements(medium.annotate(paragraphs), nlp.pipe(paragraphs)) == []
 
 
 def test_another_language_gives_spacys_answers(german, disagreements):
     nlp = spacy.load(fetch("de_core_news_sm"))
-    assert (german.fast, german.scheme) == (False, "tiger")
+    assert not german.fast
     assert disagreements(german.annotate(GERMAN), nlp.pipe(GERMAN)) == []
 
 
@@ -113,16 +113,15 @@ def test_the_fast_engine_leaves_spacys_vocabulary_alone(small):
 
 def test_a_pipeline_is_reloaded_when_its_vocabulary_has_grown(monkeypatch):
     monkeypatch.setattr(annotator_module, "MAX_LEXEMES", 2)
-    annotator = load_annotator("blank:en")
+    annotator = Annotator("blank:en")
     annotator.annotate(["Zymurgists quaffed kvass."])
     annotator.annotate(["Beer."])
     assert "kvass" not in annotator._nlp.vocab.strings
 
 
 def test_a_model_with_no_parser_splits_sentences_at_punctuation():
-    annotator = load_annotator("blank:en")
+    annotator = Annotator("blank:en")
     shard, first_sentences = annotator.annotate(["Beer. More beer.", "Wine"])
-    assert annotator.scheme is None
     assert shard.lexicon[0] == "Beer\t_\t_\t_\t_"
     assert (shard.relations, shard.head.any()) == (["_"], False)
     assert shard.sentence_starts.tolist() == [0, 2, 5, 6]
@@ -145,17 +144,6 @@ def test_no_sentence_starts_under_an_arc():
     assert shard_from_docs([doc])[0].sentence_starts.tolist() == [0, 3, 5]
 
 
-@pytest.mark.parametrize(
-    ("labels", "scheme"), [(["nsubj", "obj", "obl", "case"], "ud"), (["SBJ", "OBJ"], "other")]
-)
-def test_the_scheme_is_judged_from_the_labels(labels, scheme):
-    nlp = spacy.blank("xx")
-    parser = nlp.add_pipe("parser")
-    for label in labels:
-        parser.add_label(label)
-    assert dependency_scheme(nlp) == scheme
-
-
 def test_an_unknown_model_is_explained():
     with pytest.raises(DsmError, match="name of an installed model"):
-        load_annotator("no_such_model")
+        Annotator("no_such_model")
