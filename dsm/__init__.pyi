@@ -2,7 +2,7 @@ from .catalogue import fetch as fetch
 from .contrast.destination import destination as destination
 from .contrast.drivers import drivers as drivers
 from .contrast.shift import shift as shift
-from .contrast.usages import usage_vectors as usage_vectors
+from .contrast.contrast import usage_vectors as usage_vectors
 from .corpus.corpus import Corpus as Corpus
 from .corpus.ingest import ingest as ingest
 from .encoders.counts import CountEncoder as CountEncoder
@@ -15,6 +15,8 @@ from .query.occurrences import Occurrences as Occurrences
 from .query.review import precision as precision
 from .query.review import save_sample as save_sample
 from .query.review import without_wrong as without_wrong
+from .report.folder import save_study as save_study
 from .space.build import build as build
 from .space.recipe import Recipe as Recipe
 from .space.space import Space as Space
+from .studies.coercion import coercion_study as coercion_study

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dsm import progress
-from dsm.cli import corpora, demo, spaces, usages
+from dsm.cli import corpora, demo, spaces, studies, usages
 from dsm.cli.output import Notes, say, show_progress
 from dsm.errors import DsmError
 from dsm.version import VERSION
@@ -35,6 +35,7 @@ for command in (
     usages.destination,
 ):
     app.command()(command)
+app.add_typer(studies.app, name="study")
 
 
 def _print_version(asked: bool) -> None:

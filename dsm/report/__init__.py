@@ -1,0 +1,1 @@
+"""Charts, and the folder that a study writes."""
