@@ -5,7 +5,13 @@ from .contrast.shift import shift as shift
 from .contrast.contrast import usage_vectors as usage_vectors
 from .corpus.corpus import Corpus as Corpus
 from .corpus.ingest import ingest as ingest
+from .encoders.contextual import ContextualEncoder as ContextualEncoder
 from .encoders.counts import CountEncoder as CountEncoder
+from .encoders.elmo import ElmoEncoder as ElmoEncoder
+from .encoders.loading import load_encoder as load_encoder
+from .encoders.neighbours import neighbours as neighbours
+from .encoders.static import StaticEncoder as StaticEncoder
+from .encoders.transformer import TransformerEncoder as TransformerEncoder
 from .errors import DsmError as DsmError
 from .errors import UnknownWordError as UnknownWordError
 from .loading import load as load
@@ -19,4 +25,5 @@ from .report.folder import save_study as save_study
 from .space.build import build as build
 from .space.recipe import Recipe as Recipe
 from .space.space import Space as Space
+from .space.word_vectors import read_word_vectors as read_word_vectors
 from .studies.coercion import coercion_study as coercion_study

@@ -28,6 +28,7 @@ class CountEncoder:
         apart, count as contexts. They would mark each usage with its own trigger.
     """
 
+    name = "counts"
     max_uses = None
 
     def __init__(self, core: Space, *, keep_triggers: bool = False) -> None:
@@ -48,6 +49,11 @@ class CountEncoder:
         if uses.triggers is not None and not self.keep_triggers:
             columns = np.where(uses.triggers, np.int32(-1), columns)
         return CountedUses(projection, corpus, columns, uses.positions)
+
+    def token_vectors(self, uses: Occurrences) -> FloatArray:
+        """Each use's own contexts, weighted and projected. Their mean is not the usage's vector."""
+        vectors = self.encode(uses).pool(np.arange(len(uses))[None], len(uses))[0]
+        return vectors.astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)

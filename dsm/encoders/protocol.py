@@ -1,7 +1,7 @@
 """What an encoder must do. Shifts, destinations and their controls ask for nothing more."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from dsm.arrays import FloatArray, IntArray
 from dsm.corpus.corpus import Corpus
@@ -27,6 +27,10 @@ class Encoder(Protocol):
     """Turns occurrences into vectors."""
 
     @property
+    def name(self) -> str:
+        """What to call the encoder in a table."""
+
+    @property
     def max_uses(self) -> int | None:
         """The most uses of a word to take for each label, or None for all of them."""
 
@@ -38,3 +42,18 @@ class Encoder(Protocol):
 
     def encode(self, uses: Occurrences) -> Encoded:
         """Prepare every one of the uses, in their order."""
+
+    def token_vectors(self, uses: Occurrences) -> FloatArray:
+        """(uses, dim) in float32: each use on its own. A use without a vector has a zero row."""
+
+
+@runtime_checkable
+class LayeredEncoder(Encoder, Protocol):
+    """An encoder that can give each layer of a neural network."""
+
+    @property
+    def layers(self) -> int:
+        """The number of layers, counting the embeddings, which are layer 0."""
+
+    def encode_layers(self, uses: Occurrences) -> Sequence[Encoded]:
+        """The uses at every layer, from one pass."""

@@ -49,7 +49,7 @@ class Space:
     frequencies: IntArray | None = None
     projection: Projection | None = None
     basis_id: str = field(default_factory=lambda: uuid4().hex[:16])
-    #: Where the vectors came from, for the manifest.
+    #: Where the vectors came from, for the manifest. "key" is as in a recipe, if there is none.
     sources: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -195,7 +195,8 @@ class Space:
     @property
     def tagged(self) -> bool:
         """Whether keys end in a part of speech."""
-        return self.projection is not None and "-pos" in str(self.projection.recipe.key)
+        key = self.projection.recipe.key if self.projection else self.sources.get("key")
+        return "-pos" in str(key)
 
     @cached_property
     def lengths(self) -> FloatArray:

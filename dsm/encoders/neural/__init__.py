@@ -1,0 +1,1 @@
+"""The networks themselves. Only this package imports torch."""

@@ -1,0 +1,22 @@
+"""Where a network runs, and in what precision."""
+
+import torch
+
+from dsm.errors import DsmError
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The device named, or else a GPU if there is one."""
+    if name is None:
+        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        name = next((gpu for gpu, here in gpus.items() if here), "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise DsmError(f"torch cannot use the device '{name}' here. Try 'cpu'.") from error
+
+
+def has_native_bfloat16(device: torch.device) -> bool:
+    """Whether this is a CPU that multiplies in bfloat16. Others imitate it, slower than float32."""
+    # oneDNN's own test also passes AVX-512 processors on which it only imitates.
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,0 +1,137 @@
+"""Word vectors in other tools' files: GloVe's text, and word2vec's text and binary."""
+
+import logging
+import lzma
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xopen import xopen
+
+from dsm.arrays import FloatArray
+from dsm.errors import DsmError
+from dsm.parallel import thread_map
+from dsm.space.space import Space
+from dsm.storage import PathName
+
+log = logging.getLogger(__name__)
+
+_BLOCK_BYTES = 4 << 20
+_HEADER = re.compile(rb"(\d+)[ \t]+([1-9]\d*)[ \t\r]*\n")
+_NUMBERS = re.compile(rb"[-+.\deE \t\r]+")
+
+Rows = tuple[list[bytes], FloatArray]
+
+
+def read_word_vectors(path: PathName) -> Space:
+    """Read a GloVe, word2vec or fastText `.vec` file, plain or compressed, into a space.
+
+    The format is told from the content. A word that is listed twice keeps its first vector.
+
+    >>> _ = Path("pets.txt").write_text("cat 3 4\\ndog 4 3\\n")
+    >>> round(dsm.read_word_vectors("pets.txt").similarity("cat", "dog"), 2)
+    0.96
+    """
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise DsmError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            words, matrix = _read(iter(partial(file.read, _BLOCK_BYTES), b""))
+    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise DsmError(
+            f"{path} cannot be read as GloVe or word2vec vectors: {str(error).rstrip('.')}. "
+            "Check that it is such a file, and whole."
+        ) from error
+    rows: dict[str, int] = {}
+    for row, word in enumerate(words):
+        # word2vec cuts a long word at a byte, which may be in the middle of a character.
+        rows.setdefault(normalize("NFC", word.decode(errors="replace")), row)
+    if len(rows) < len(words):
+        log.warning(
+            "%s repeats %d words. Each keeps its first vector.", path, len(words) - len(rows)
+        )
+        matrix = matrix[list(rows.values())]
+    return Space(list(rows), matrix, sources={"file": path.name})
+
+
+def _read(blocks: Iterator[bytes]) -> Rows:
+    head = next(blocks, b"").removeprefix(b"\xef\xbb\xbf")
+    if header := _HEADER.match(head):
+        dim, head = int(header[2]), head[header.end() :]
+    else:
+        dim = len(head.partition(b"\n")[0].split()) - 1
+    if dim < 1:
+        raise ValueError("its first line is neither a header nor a word with its numbers")
+    blocks = chain([head], blocks)
+    if header and not _starts_with_text(head, dim):
+        parts = _binary_rows(blocks, dim)
+    else:
+        parts = thread_map(partial(_text_rows, dim=dim), _whole_lines(blocks))
+    # A bytearray grows in place, where joining the parts would need twice the memory.
+    words, values = list[bytes](), bytearray()
+    for some_words, vectors in parts:
+        if not (finite := np.isfinite(vectors).all(axis=1)).all():
+            raise ValueError(f"the vector of {_shown(some_words[finite.argmin()])} is not finite")
+        words += some_words
+        values += vectors.tobytes()
+    if header and int(header[1]) != len(words):
+        raise ValueError(f"its header promises {int(header[1]):,} words, and it has {len(words):,}")
+    if not words:
+        raise ValueError("it has no words")
+    return words, np.frombuffer(values, dtype="<f4").reshape(-1, dim)
+
+
+def _starts_with_text(head: bytes, dim: int) -> bool:
+    """Whether the first word is followed by digits. Raw floats can pass for a few, not for all."""
+    numbers = head.partition(b"\n")[0].split()[1:]
+    return len(numbers) >= min(dim, 4) and all(map(_NUMBERS.fullmatch, numbers[-dim:]))
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        lines, _, rest = (rest + block).rpartition(b"\n")
+        yield lines
+    yield rest
+
+
+def _text_rows(text: bytes, dim: int) -> Rows:
+    """Arrow splits and converts the numbers, without the GIL."""
+    words, numbers = [], []
+    for line in filter(None, map(bytes.rstrip, text.replace(b"\t", b" ").split(b"\n"))):
+        # A few of GloVe's words have spaces in them, so the numbers are counted from the end.
+        spaces = line.count(b" ") - dim
+        *word, rest = line.split(b" ", max(spaces, 0) + 1)
+        if spaces < 0 or (spaces and re.fullmatch(rb"(-?\d+\.\d+(e[-+]?\d+)?)?", word[-1])):
+            raise ValueError(f"the line {_shown(line)} is not a word and {dim} numbers")
+        words.append(b" ".join(word))
+        numbers.append(rest)
+    fields = pc.split_pattern(pa.array(numbers, pa.binary()), " ").flatten()
+    return words, fields.cast(pa.float32()).to_numpy().reshape(-1, dim)
+
+
+def _binary_rows(blocks: Iterable[bytes], dim: int) -> Iterator[Rows]:
+    """Each row is a word, a space and raw floats. Some writers end it with a newline."""
+    rest, size = b"", 4 * dim
+    for block in blocks:
+        data, start, words, vectors = rest + block, 0, [], []
+        while 0 <= (space := data.find(b" ", start)) < len(data) - size:
+            words.append(data[start:space].lstrip(b"\n"))
+            start = space + 1 + size
+            vectors.append(data[space + 1 : start])
+        rest = data[start:]
+        yield words, np.frombuffer(b"".join(vectors), dtype="<f4").reshape(-1, dim)
+    if rest.strip():
+        raise ValueError("it ends in the middle of a vector")
+
+
+def _shown(text: bytes) -> str:
+    return repr(text[:30].decode(errors="replace"))
