@@ -17,6 +17,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_vector_cache(tmp_path_factory):
+    """No test reads or fills the user's cache of token vectors."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DSM_VECTOR_CACHE", str(tmp_path_factory.mktemp("vectors")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Real data that may lie beside the repository."""

@@ -47,8 +47,23 @@ Wrapped = Annotated[
 Encoding = Annotated[str | None, Option(help="The files' encoding. [default: utf-8]")]
 
 Encoder = Annotated[
-    Path,
-    Option("--encoder", help="The core space that usages are projected onto.", metavar="SPACE"),
+    str,
+    Option(
+        "--encoder",
+        help="A space (counts), static:SPACE, a GloVe or word2vec file, an ELMo folder, or a "
+        "Hugging Face name or folder.",
+        metavar="SPACE|MODEL",
+    ),
+]
+Layer = Annotated[
+    int | None, Option(help="A model's layer: 0 is its embeddings. [default: last]", metavar="N")
+]
+Pooling = Annotated[
+    str | None, Option(help="A token's word pieces: mean, first or last. [default: mean]")
+]
+MaxUses = Annotated[
+    int | None,
+    Option(help="Uses that a model reads for each label, 0 for all. [default: 100]", metavar="N"),
 ]
 Labels = Annotated[
     list[str] | None, Option("--label", help="Take only this label. Repeat it to set the order.")

@@ -81,6 +81,9 @@ def shift(
     by: o.By = None,
     exclude: o.Exclude = None,
     keep_triggers: o.KeepTriggers = False,
+    layer: o.Layer = None,
+    pooling: o.Pooling = None,
+    max_uses: o.MaxUses = None,
     controls: Annotated[bool, Option(help="Test each shift against chance.")] = True,
     permutations: o.Permutations = 999,
     unit: o.Unit = "auto",
@@ -92,13 +95,15 @@ def shift(
 
     \b
     dsm shift wiki.corpus mass-count --encoder core.space
-    dsm shift wiki.corpus noun-verb --encoder core.space --word porch --word ship
+    dsm shift wiki.corpus noun-verb --encoder google-bert/bert-base-uncased --word porch --word ship
     dsm shift all.corpus '[upos="NOUN"]' --by source --encoder core.space
     """
-    counts = _encoder(encoder, keep_triggers)
+    model = dsm.load_encoder(
+        encoder, layer=layer, pooling=pooling, max_uses=max_uses, keep_triggers=keep_triggers
+    )
     table = dsm.shift(
         _find(corpus, patterns, labels, by, exclude, workers),
-        counts,
+        model,
         words=words,
         min_count=min_count,
         controls=controls,
@@ -126,6 +131,9 @@ def destination(
     by: o.By = None,
     exclude: o.Exclude = None,
     keep_triggers: o.KeepTriggers = False,
+    layer: o.Layer = None,
+    pooling: o.Pooling = None,
+    max_uses: o.MaxUses = None,
     permutations: o.Permutations = 999,
     unit: o.Unit = "auto",
     seed: o.Seed = 0,
@@ -141,14 +149,16 @@ def destination(
     """
     if contexts and towards:
         raise DsmError("--contexts and --towards print different tables. Give one of them.")
-    counts = _encoder(encoder, keep_triggers)
-    keys = [counts.core.resolve(key) for key in towards] if towards else None
+    model = dsm.load_encoder(
+        encoder, layer=layer, pooling=pooling, max_uses=max_uses, keep_triggers=keep_triggers
+    )
     uses = _find(corpus, patterns, labels, by, exclude, workers)
+    keys = list(map(model.core_for(uses.corpus, towards).resolve, towards)) if towards else None
     if contexts:
-        table = dsm.drivers(uses, counts, word, k=k, unit=unit, seed=seed)
+        table = dsm.drivers(uses, model, word, k=k, unit=unit, seed=seed)
     else:
         table = dsm.destination(
-            uses, counts, word, towards=keys, k=k, permutations=permutations, unit=unit, seed=seed
+            uses, model, word, towards=keys, k=k, permutations=permutations, unit=unit, seed=seed
         )
     _print_tests(table, as_json)
 
@@ -174,9 +184,3 @@ def _find(
     for sample in exclude or []:
         uses = dsm.without_wrong(uses, sample)
     return uses.only(labels=labels) if by is None else uses.by_metadata(by, labels)
-
-
-def _encoder(path: Path, keep_triggers: bool) -> "dsm.CountEncoder":
-    from dsm.space.store import load_space
-
-    return dsm.CountEncoder(load_space(path), keep_triggers=keep_triggers)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -42,7 +43,8 @@ class NetworkEncoder:
                 f"{name} has no layer {layer}. Choose from 0 (the embeddings) to "
                 f"{network.layers - 1}, or count back from -1."
             )
-        self.name, self.max_uses = name, max_uses
+        # Never None, which tells an analysis that it may encode other words at little cost.
+        self.name, self.max_uses = name, max_uses or sys.maxsize
         self.layers, self.layer = network.layers, layer % network.layers
         self._network = network
         self._cache = VectorCache.of(name, network.identity) if cache else None

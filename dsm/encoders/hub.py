@@ -1,7 +1,9 @@
 """Where a Hugging Face model lies: in a folder of the user's, or on the Hub."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dsm.encoders.network import fingerprint
@@ -12,6 +14,7 @@ _HUB_PREFIX = "hf:"
 _FILE_SUFFIXES = r"\.(space|corpus|txt|vec|bin|gz|bz2|xz|zst|zip|json|hdf5|safetensors)"
 # Weights in other formats are pickles, which can run code.
 _FILES = ["*.json", "*.txt", "*.model", "*.codes", "model*.safetensors"]
+_WHOLE_COPY = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,14 @@ def locate(model: PathName) -> ModelFolder:
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    snapshot = partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=["*/*"])
+    # A whole copy is used as it is, so a model does not change between two runs of a study.
+    with suppress(OSError, ValueError):
+        path = Path(snapshot(local_files_only=True))
+        if all((path / file).is_file() for file in _WHOLE_COPY):
+            return path
     try:
-        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"]))
+        return Path(snapshot())
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise DsmError(

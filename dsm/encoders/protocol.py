@@ -32,7 +32,7 @@ class Encoder(Protocol):
 
     @property
     def max_uses(self) -> int | None:
-        """The most uses of a word to take for each label, or None for all of them."""
+        """The most uses of a word to take for each label, or None if uses cost little."""
 
     def core_for(self, corpus: Corpus, keys: Sequence[str] | None) -> Space:
         """Whole words in the basis of the usages, most frequent first: a shift's destinations.

@@ -26,7 +26,7 @@ class WordSample:
     rows: IntArray
 
 
-def sample_words(corpus: Corpus, keys: Sequence[str] | None, most: int | None) -> WordSample:
+def sample_words(corpus: Corpus, keys: Sequence[str] | None, most: int) -> WordSample:
     """At most `most` uses of each key, or else of the most frequent content words.
 
     A bare word stands for its most frequent reading, and a key that the corpus lacks is left out.
@@ -47,7 +47,7 @@ def sample_words(corpus: Corpus, keys: Sequence[str] | None, most: int | None) -
     row_of_key = np.full(len(words.values) + 1, -1, dtype=np.int32)  # -1 looks at the last
     row_of_key[chosen] = np.arange(len(chosen))
     row_of_type = row_of_key[words.codes]
-    quotas = np.minimum(counts[chosen], most or len(corpus)).astype(np.int64)
+    quotas = np.minimum(counts[chosen], most).astype(np.int64)
     order = np.random.default_rng(0).permutation(len(corpus.sentence_starts) - 1)
     positions = _first_uses(corpus.types, corpus.sentence_starts, order, row_of_type, quotas)
     names = [words.values[code] for code in chosen]
