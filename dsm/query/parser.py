@@ -17,6 +17,7 @@ from dsm.query.syntax import (
     AllOf,
     AnyOf,
     Choice,
+    FormIsLemma,
     Not,
     Pattern,
     Relative,
@@ -139,6 +140,11 @@ class _Reader:
             case "value", [attribute, operator, string, flags]:
                 value = self.value(attribute, string, flags)
                 return value if operator == "=" else Not(value)
+            case "comparison", [left, operator, right, flags]:
+                if {_COLUMNS.get(left), _COLUMNS.get(right)} != {"form", "lemma"}:
+                    self.fail("expected a value in quotes.", right)
+                same = FormIsLemma(ignore_case="c" in self.flags(flags))
+                return same if operator == "=" else Not(same)
             case "negation", [test]:
                 return Not(self.test(test, depth + 1))
             case "relative", [relation, test]:
@@ -157,17 +163,20 @@ class _Reader:
         if column not in _COLUMNS:
             known = "form, lemma, upos, xpos, deprel, or a feature such as feats.Number"
             self.fail(f"'{column}' is not an attribute. Use {known}.", attribute)
-        if flags and not set(flags) <= set("%cl"):
-            self.fail("the flags are %c, to ignore case, and %l, for a literal value.", flags)
-        text = string[1:-1]
-        if "l" in (flags or ""):
+        text, letters = string[1:-1], self.flags(flags)
+        if "l" in letters:
             text = regex.listing([text.replace("\\" + string[0], string[0])])
         literals = regex.literals(text)
         try:
             text = text if literals else regex.checked(text)
         except DsmError as error:
             self.fail(str(error), string)
-        return Value(_COLUMNS[column], text, literals, "c" in (flags or ""), feature or None)
+        return Value(_COLUMNS[column], text, literals, "c" in letters, feature or None)
+
+    def flags(self, flags: lark.Token | None) -> str:
+        if flags and not set(flags) <= set("%cl"):
+            self.fail("the flags are %c, to ignore case, and %l, for a literal value.", flags)
+        return flags or ""
 
     def bounds(self, repetition: lark.Token) -> tuple[int, int]:
         text = {"?": "0,1", "*": "0,", "+": "1,"}.get(repetition, repetition[1:-1])

@@ -22,6 +22,13 @@ class Value:
 
 
 @dataclass(frozen=True)
+class FormIsLemma:
+    """The token is spelled like its lemma: it has no inflection to be seen."""
+
+    ignore_case: bool
+
+
+@dataclass(frozen=True)
 class Not:
     test: "Test"
 
@@ -44,7 +51,7 @@ class Relative:
     test: "Test"
 
 
-Test = Value | Not | AllOf | AnyOf | Relative
+Test = Value | FormIsLemma | Not | AllOf | AnyOf | Relative
 
 ANY_TOKEN = AllOf(())
 
@@ -128,6 +135,8 @@ def columns(node: Pattern | Test) -> list[str]:
     for part in walk(node):
         if isinstance(part, Value):
             found.append(part.column)
+        elif isinstance(part, FormIsLemma):
+            found += ["form", "lemma"]
         elif isinstance(part, Relative) and part.relation in ("head", "child"):
             found.append("deprel")
     return list(dict.fromkeys(found))

@@ -14,7 +14,7 @@ from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.corpus import Column, Corpus
 from dsm.parallel import thread_map
 from dsm.query.regex import full_match
-from dsm.query.syntax import AllOf, AnyOf, Not, Relative, Test, Value
+from dsm.query.syntax import AllOf, AnyOf, FormIsLemma, Not, Relative, Test, Value
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,8 @@ def table_domain(test: Test) -> str | None:
     match test:
         case Value(column):
             return "relations" if column == "deprel" else "types"
+        case FormIsLemma():
+            return "types"
         case Relative():
             return None
         case Not(inner):
@@ -57,6 +59,9 @@ class Vocabulary:
         match test:
             case Value():
                 return self._attributes[test.attribute].tables[test]
+            case FormIsLemma(ignore_case):
+                spellings = (self._spellings(column, ignore_case) for column in ("form", "lemma"))
+                return pc.equal(*spellings).to_numpy(zero_copy_only=False)
             case Not(inner):
                 return ~self.table(inner)
             case AllOf(()):
@@ -81,6 +86,11 @@ class Vocabulary:
         if len(missing) > _MAX_WARNINGS:
             log.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
 
+    def _spellings(self, name: str, lower: bool) -> pa.Array:
+        column, known = self.corpus.lexicon(name), self._attributes.get(name)
+        strings = known.array if known else pa.array(column.values, pa.large_string())
+        return (pc.utf8_lower(strings) if lower else strings).take(column.codes)
+
 
 class _Attribute:
     """The strings of one column, or of one feature, and the values that test them."""
@@ -101,7 +111,7 @@ class _Attribute:
             found = [_features(bundle).get(self._feature, []) for bundle in self._column.values]
             self._strings = [string for strings in found for string in strings]
             self._owners = np.repeat(self._owners, [len(strings) for strings in found])
-        self._array = pa.array(self._strings, pa.large_string())
+        self.array = pa.array(self._strings, pa.large_string())
         self.tables = {value: self._table(value) for value in values}
 
     def absent(self, value: Value) -> list[str]:
@@ -133,7 +143,7 @@ class _Attribute:
 
     def _matches(self, value: Value) -> IntArray:
         if value.literals is None:
-            matches = full_match(self._array, value.regex, ignore_case=value.ignore_case)
+            matches = full_match(self.array, value.regex, ignore_case=value.ignore_case)
             return np.flatnonzero(matches)
         found = self._look_up(value.literals, ignore_case=value.ignore_case)
         return np.array([row for rows in found for row in rows], dtype=np.int64)
@@ -154,7 +164,7 @@ class _Attribute:
     @cached_property
     def _rows(self) -> dict[str, list[int]]:
         """For each listed word in lower case, the rows that spell it in any case."""
-        folded = self._folded(self._array)
+        folded = self._folded(self.array)
         wanted = self._folded(pa.array(self._literals, pa.large_string()))
         found = pc.indices_nonzero(pc.is_in(folded, wanted))
         rows = defaultdict(list)

@@ -45,6 +45,8 @@ def toml(tmp_path):
         ("[!head[]]", "like helps cost ages"),
         ("[!prev[]]", "I A Two Wine"),
         ('[feats.Number="Plur"]', "wines"),
+        ('[upos="NOUN" & form=lemma]', "beer Beer"),
+        ('[upos="NOUN" & lemma!=word%c]', "wines"),
     ],
 )
 def test_targets(pub, query, expected):

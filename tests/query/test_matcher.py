@@ -72,6 +72,8 @@ RELATIVES = {
 
 
 def random_value(rng):
+    if rng.random() < 0.05:
+        return "form!=lemma", lambda s, i: s[i].columns["form"] != s[i].columns["lemma"]
     attribute = rng.choice(list(VALUES))
     value, negated, any_case = rng.choice(VALUES[attribute]), rng.random() < 0.3, rng.random() < 0.3
     regex = re.compile(value, re.IGNORECASE if any_case else 0)
