@@ -48,6 +48,9 @@ def thread_map(
 ) -> Iterator[Result]:
     """Results in order, from threads. For work that releases the GIL: numpy, `nogil` kernels."""
     count = worker_count(workers)
+    if count == 1:
+        yield from map(function, items)
+        return
     with ThreadPoolExecutor(count) as executor:
         yield from ordered_map(executor, function, items, ahead=4 * count)
 
@@ -59,7 +62,13 @@ def process_map(
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     count = worker_count(workers)
-    executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(os.getpid(),))
+    executor = ProcessPoolExecutor(
+        count,
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+        # loky would take a parser's caches, which are bounded, for a leak and restart the worker.
+        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"},
+    )
     try:
         yield from ordered_map(executor, function, items, ahead=4 * count)
     except BrokenProcessPool as error:

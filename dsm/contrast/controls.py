@@ -11,12 +11,12 @@ from dsm.contrast.units import Shuffler, Units
 from dsm.contrast.usages import Usages, distance
 from dsm.errors import DsmError
 
-MAX_PERMUTATIONS = 1_000_000
+MAX_PERMUTATIONS = 19_999
 UNTESTABLE = "too few units to test"
 _CHANCE_DRAWS = 24
 _JACKKNIFE_GROUPS = 20
-# Besag and Clifford's (1991) sequential test stops once chance has matched the shift so often.
-_ENOUGH_MATCHES = 20
+#: Besag and Clifford's (1991) sequential test stops once chance has matched the shift so often.
+ENOUGH_MATCHES = 20
 #: Equal groupings can differ by this much in float32, and a tie must count against the shift.
 TIE = 1e-5
 
@@ -53,20 +53,22 @@ def shift_p_value(usages: Usages, permutations: int) -> float:
     sample, shuffler = usages.for_test()
     if not shuffler.can_move:
         return np.nan
-    observed, matches = distance(sample.directions(sample.labels[None]))[0], np.zeros(0, dtype=bool)
-    for groupings in shuffles(sample, shuffler, permutations):
-        matches = np.append(matches, ~(distance(sample.directions(groupings)) < observed - TIE))
-        if matches.sum() >= _ENOUGH_MATCHES:
-            return _ENOUGH_MATCHES / (np.flatnonzero(matches)[_ENOUGH_MATCHES - 1] + 1)
-    return (matches.sum() + 1) / (permutations + 1)
+    shifts = np.zeros(0)
+    for groupings in labellings(sample, shuffler, permutations):
+        shifts = np.append(shifts, distance(sample.directions(groupings)))
+        matches = np.flatnonzero(~(shifts[1:] < shifts[0] - TIE))
+        if len(matches) >= ENOUGH_MATCHES:
+            return ENOUGH_MATCHES / (matches[ENOUGH_MATCHES - 1] + 1)
+    return (len(matches) + 1) / (permutations + 1)
 
 
-def shuffles(sample: Usages, shuffler: Shuffler, permutations: int) -> Iterator[IntArray]:
-    """Chance labellings in batches, small ones first, since most tests stop early."""
+def labellings(sample: Usages, shuffler: Shuffler, permutations: int) -> Iterator[IntArray]:
+    """The true labels and then chance ones, in batches. Small ones lead: tests stop early."""
     random, done = sample.random("test"), 0
     while done < permutations:
-        size = min(max(2 * _ENOUGH_MATCHES, done), 256, permutations - done)
-        yield shuffler.draw(size, random)
+        size = min(max(2 * ENOUGH_MATCHES, done), 256, permutations - done)
+        drawn = shuffler.draw(size, random)
+        yield drawn if done else np.vstack([sample.labels, drawn])
         done += size
 
 

@@ -7,7 +7,14 @@ import pandas as pd
 
 from dsm.arrays import FloatArray, IntArray
 from dsm.contrast.contrast import Contrast, require_labels
-from dsm.contrast.controls import TIE, UNTESTABLE, check_permutations, describe_test, shuffles
+from dsm.contrast.controls import (
+    ENOUGH_MATCHES,
+    TIE,
+    UNTESTABLE,
+    check_permutations,
+    describe_test,
+    labellings,
+)
 from dsm.contrast.usages import Usages
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
@@ -103,21 +110,16 @@ def approach_p_values(
     if not shuffler.can_move:
         return np.full(len(places), np.nan)
 
-    def moves(groupings: IntArray) -> FloatArray:
+    moves = np.zeros((0, len(places)), dtype=np.float32)
+    for groupings in labellings(sample, shuffler, permutations):
         directions = np.nan_to_num(sample.directions(groupings))
-        return directions[:, -1] - directions[:, 0]
-
-    batches = [sample.labels[None], *shuffles(sample, shuffler, permutations)]
-    drawn = np.concatenate([moves(batch) for batch in batches])
-    drawn -= drawn.mean(axis=0)
-    observed = np.abs(places @ drawn[0])
-    matches = np.zeros(len(places))
-    for batch in np.array_split(drawn[1:], -(-permutations // 256)):
-        chance = np.abs(batch @ places.T)
-        matches += (
-            (chance.max(axis=1, keepdims=True) if searched else chance) >= observed - TIE
-        ).sum(axis=0)
-    return np.where(np.isnan(observed), np.nan, (matches + 1) / (permutations + 1))
+        moves = np.vstack([moves, (directions[:, -1] - directions[:, 0]) @ places.T])
+        sizes = np.abs(moves - moves.mean(axis=0))
+        chance = sizes[1:].max(axis=1, keepdims=True) if searched else sizes[1:]
+        matches = np.count_nonzero(~(chance < sizes[0] - TIE), axis=0)
+        if (matches >= ENOUGH_MATCHES).all():
+            break
+    return np.where(np.isnan(sizes[0]), np.nan, (matches + 1) / len(moves))
 
 
 def _candidates(core: Space, word: str) -> list[str]:

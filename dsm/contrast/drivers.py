@@ -55,7 +55,7 @@ def drivers(
     lean -= (lean @ weights).mean()
 
     words = corpus.words
-    telling = words.codes != words.values.index(usages.word)
+    telling = ~np.isin(words.codes, words.codes[corpus.types[usages.positions]])
     if "upos" in corpus.columns:
         telling &= is_content(corpus)
     if uses.triggers is not None:

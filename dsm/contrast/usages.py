@@ -12,7 +12,7 @@ from dsm.encoders.protocol import Encoded
 from dsm.space.space import unit_length
 
 #: The test takes a label's uses from at most so many units. More add time and little power.
-TESTED_UNITS = 150
+TESTED_UNITS = 100
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Occurrences:
     captures: dict[str, IntArray] = field(default_factory=dict)
     #: For each type of the corpus, whether it gives a label away and so must not be a context.
     triggers: BoolArray | None = None
+    #: For each type of the corpus, the word that it is a use of, if not the one in `corpus.words`.
+    names: Column | None = None
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -45,8 +47,8 @@ class Occurrences:
 
     @cached_property
     def words(self) -> Column:
-        """For each occurrence, its word (the lemma in lower case), coded as in `corpus.words`."""
-        words = self.corpus.words
+        """For each occurrence, its word (the lemma in lower case, unless they were `named`)."""
+        words = self.names or self.corpus.words
         return Column(words.codes[self.corpus.types[self.positions]], words.values)
 
     def take(self, items: IntArray | BoolArray | Sequence[int]) -> "Occurrences":
@@ -74,6 +76,15 @@ class Occurrences:
             labels = _distinct(labels)
             uses = uses._relabel(_recoding(self.labels, labels, "label")[uses.label_codes], labels)
         return uses
+
+    def named(self, names: str | Column) -> "Occurrences":
+        """The same occurrences as uses of other words: of one, or of one for each corpus type.
+
+        Under one name, different words can be compared as if they were usages of one.
+        """
+        if isinstance(names, str):
+            names = Column(np.zeros(len(self.corpus.type_counts), dtype=np.int32), [names.lower()])
+        return replace(self, names=names)
 
     def sample(self, n: int, *, seed: int = 0) -> "Occurrences":
         """At most `n` occurrences of each label, drawn at random without replacement."""

@@ -65,7 +65,7 @@ class Space:
         return iter(self.keys)
 
     def __contains__(self, key: str) -> bool:
-        return normalize("NFC", key) in self._rows
+        return key in self._rows or normalize("NFC", key) in self._rows
 
     def __getitem__(self, key: str) -> FloatArray:
         """A copy of a key's vector, as a dense array."""
@@ -98,7 +98,7 @@ class Space:
     def row(self, key: str) -> int:
         """The number of a key's row. An unknown key is an error that names the likely ones."""
         if key in self:
-            return self._rows[normalize("NFC", key)]
+            return self._rows[key if key in self._rows else normalize("NFC", key)]
         if readings := self._readings(key):
             tagged = readings[0] != key.lower()
             cause = "carry a part of speech" if tagged else "are in lower case"
@@ -205,7 +205,7 @@ class Space:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {normalize("NFC", key): row for row, key in enumerate(self.keys)}
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
     def _vectors(self, keys: Sequence[str]) -> tuple[IntArray, FloatArray | csr_array]:
         rows = np.array([self.row(key) for key in keys], dtype=np.intp)
