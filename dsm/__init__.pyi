@@ -3,6 +3,7 @@ from .contrast.destination import destination as destination
 from .contrast.drivers import drivers as drivers
 from .contrast.shift import shift as shift
 from .contrast.contrast import usage_vectors as usage_vectors
+from .contrast.variation import variation as variation
 from .corpus.corpus import Corpus as Corpus
 from .corpus.ingest import ingest as ingest
 from .encoders.contextual import ContextualEncoder as ContextualEncoder
@@ -27,3 +28,4 @@ from .space.recipe import Recipe as Recipe
 from .space.space import Space as Space
 from .space.word_vectors import read_word_vectors as read_word_vectors
 from .studies.coercion import coercion_study as coercion_study
+from .studies.flexibility.study import flexibility_study as flexibility_study
