@@ -48,12 +48,20 @@ class NetworkEncoder:
         self.layers, self.layer = network.layers, layer % network.layers
         self._network = network
         self._cache = VectorCache.of(name, network.identity) if cache else None
+        self._latest: tuple[Occurrences, TokenVectors] | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}, layer {self.layer}>"
 
     def encode(self, uses: Occurrences) -> TokenVectors:
-        return self._encode(uses.corpus, uses.positions, [self.layer])[0]
+        # A shift asks for the same uses twice running, and there may be no cache on disk.
+        if self._latest is not None:
+            before, encoded = self._latest
+            if before.corpus is uses.corpus and np.array_equal(before.positions, uses.positions):
+                return encoded
+        [encoded] = self._encode(uses.corpus, uses.positions, [self.layer])
+        self._latest = uses, encoded
+        return encoded
 
     def encode_layers(self, uses: Occurrences) -> list[TokenVectors]:
         """The uses at every layer, from one pass. Any single layer is then in the cache."""

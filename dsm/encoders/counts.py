@@ -52,6 +52,8 @@ class CountEncoder:
 
     def token_vectors(self, uses: Occurrences) -> FloatArray:
         """Each use's own contexts, weighted and projected. Their mean is not the usage's vector."""
+        if not len(uses):
+            return np.zeros((0, self.core.dim), dtype=np.float32)
         vectors = self.encode(uses).pool(np.arange(len(uses))[None], len(uses))[0]
         return vectors.astype(np.float32, copy=False)
 
