@@ -4,8 +4,11 @@
 
 GOLD is a copy of github.com/djstrong/nouns-with-plurals, which lists Wiktionary's nouns by
 countability. A noun's massiness is m / (m + c) over its mass and count uses, and the AUC is the
-chance that an uncountable noun has a higher one than a countable noun. The gold nouns are split in
-two by a hash: rules are chosen on the development half, and the other is held out.
+chance that an uncountable noun has a higher one than a countable noun. A noun with no use of
+either kind has no massiness. `auc_smoothed` adds half a use of each kind, and so covers every noun.
+
+The gold nouns are those tagged as a noun 100 times or more. A hash splits them in two: rules are
+chosen on the development half, and the other is held out.
 """
 
 import argparse
@@ -47,17 +50,21 @@ def uses_by_word(corpus: Corpus, patterns: str) -> pd.DataFrame:
     )
 
 
-def separation(uses: pd.DataFrame, gold: pd.DataFrame) -> dict[str, float]:
-    """The AUC over the nouns that have a use of either kind, and how many nouns that is."""
-    massiness = (uses["mass"] / (uses["mass"] + uses["count"])).reindex(gold.index).dropna()
-    uncountable = gold["uncountable"][massiness.index]
-    high, low = massiness[uncountable], massiness[~uncountable]
+def auc(scores: pd.Series, uncountable: pd.Series) -> float:
+    high, low = scores[uncountable].dropna(), scores[~uncountable].dropna()
     pairs = len(high) * len(low)
+    return mannwhitneyu(high, low).statistic / pairs if pairs else np.nan
+
+
+def separation(uses: pd.DataFrame, gold: pd.DataFrame) -> dict[str, float]:
+    uses = uses.reindex(gold.index, fill_value=0)
+    mass, total = uses["mass"], uses["mass"] + uses["count"]
     return {
-        "uncountable": len(high),
-        "countable": len(low),
-        "no_uses": len(gold) - len(massiness),
-        "auc": mannwhitneyu(high, low).statistic / pairs if pairs else np.nan,
+        "uncountable": gold["uncountable"].sum(),
+        "countable": (~gold["uncountable"]).sum(),
+        "no_uses": (total == 0).sum(),
+        "auc": auc(mass / total, gold["uncountable"]),
+        "auc_smoothed": auc((mass + 0.5) / (total + 1), gold["uncountable"]),
     }
 
 

@@ -1,7 +1,6 @@
 """A run of whole sentences, and sets of its tokens as bits.
 
-With a bit for each token, "and", "or" and "the token before" cover 64 tokens an instruction. That
-makes plain numpy fast enough, and spares each search the start-up of a compiler.
+With a bit for each token, "and", "or" and "the token before" cover 64 tokens an instruction.
 """
 
 from functools import cached_property
@@ -32,13 +31,23 @@ class Chunk:
 
     def pack(self, flags: BoolArray | IntArray) -> Bits:
         """The tokens whose flag is not zero."""
-        bits = np.zeros_like(self.nothing)
         packed = np.packbits(flags, bitorder="little")
-        bits.view(np.uint8)[: len(packed)] = packed
-        return bits
+        packed.resize(self.nothing.nbytes, refcheck=False)
+        return packed.view(self.nothing.dtype)
 
     def unpack(self, bits: Bits) -> BoolArray:
         return np.unpackbits(bits.view(np.uint8), count=self.size, bitorder="little").view(bool)
+
+    def members(self, bits: Bits) -> IntArray:
+        """The tokens of a set, in order."""
+        return np.flatnonzero(self.unpack(bits))
+
+    def look_up(self, table: IntArray, column: IntArray, count: int) -> list[Bits]:
+        """For each of the first `count` bits, the tokens whose entry `table[code]` has it."""
+        flags = table.take(self.of(column))
+        # numpy masks and packs bytes much faster than wider integers.
+        octets = [(flags >> bit).astype(np.uint8) for bit in range(0, count, 8)]
+        return [self.pack(octets[bit // 8] & (1 << bit % 8)) for bit in range(count)]
 
     def with_neighbour(self, bits: Bits, offset: int) -> Bits:
         """The tokens that have one of `bits` in their sentence, `offset` places to the right."""
@@ -51,7 +60,7 @@ class Chunk:
     def with_child(self, bits: Bits) -> Bits:
         """The heads of `bits`."""
         heads = np.zeros(self.size, dtype=bool)
-        heads[self._heads.take(np.flatnonzero(self.unpack(bits & self._has_head)))] = True
+        heads[self._heads.take(self.members(bits & self._has_head))] = True
         return self.pack(heads)
 
     def _reaching(self, offset: int) -> Bits:

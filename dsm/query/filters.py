@@ -64,11 +64,7 @@ class _Flags:
 
     def look_up(self, chunk: Chunk, codes: IntArray) -> Iterator[tuple[int, Bits]]:
         for numbers, table in self._words:
-            flags = table.take(chunk.of(codes))
-            for bit, number in enumerate(numbers):
-                if bit % 8 == 0:  # numpy masks and packs bytes much faster than wider integers
-                    octet = (flags >> bit).astype(np.uint8)
-                yield number, chunk.pack(octet & (1 << bit % 8))
+            yield from zip(numbers, chunk.look_up(table, codes, len(numbers)), strict=True)
 
 
 def _operands(test: Test) -> list[Test]:

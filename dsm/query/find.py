@@ -19,7 +19,9 @@ from dsm.query.vocabulary import Vocabulary
 from dsm.storage import PathName
 
 # Enough to hide the cost of calling numpy, while a chunk's arrays stay in the processor's cache.
-CHUNK_TOKENS = 1 << 18
+CHUNK_TOKENS = 1 << 19
+# A shorter corpus is searched with numpy in less time than numba takes to start.
+COMPILE_FROM_TOKENS = 30_000_000
 
 
 def find(
@@ -69,9 +71,14 @@ def _scan(
     workers: int | None,
 ) -> list[IntArray]:
     """Positions, label codes, and the positions captured under each name."""
+    chunk_type = Chunk
+    if len(corpus) >= COMPILE_FROM_TOKENS:
+        from dsm.query.compiled_chunk import CompiledChunk
+
+        chunk_type = CompiledChunk
 
     def search(run: tuple[int, IntArray]) -> tuple[int, list[IntArray]]:
-        chunk = Chunk(corpus, *run)
+        chunk = chunk_type(corpus, *run)
         passing = filters.run(chunk)
         found = [reduce(or_, (match(chunk, passing) for match in group)) for group in matchers]
         by_label = [_listed(matches, code, names, chunk) for code, matches in enumerate(found)]
@@ -89,7 +96,7 @@ def _scan(
 
 
 def _listed(matches: Matches, code: int, names: list[str], chunk: Chunk) -> list[IntArray]:
-    targets = np.flatnonzero(chunk.unpack(matches.targets))
+    targets = chunk.members(matches.targets)
     positions = targets + chunk.start
     captures = {name: np.full_like(positions, -1) for name in names}
     for (name, offset), bits in matches.captures.items():

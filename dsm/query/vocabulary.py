@@ -47,6 +47,7 @@ class Vocabulary:
 
     def __init__(self, corpus: Corpus, values: Iterable[Value], workers: int | None) -> None:
         self.corpus = corpus
+        self._form_is_lemma: dict[bool, BoolArray] = {}
         grouped: dict[str, list[Value]] = defaultdict(list)
         for value in dict.fromkeys(values):
             grouped[value.attribute].append(value)
@@ -60,8 +61,7 @@ class Vocabulary:
             case Value():
                 return self._attributes[test.attribute].tables[test]
             case FormIsLemma(ignore_case):
-                spellings = (self._spellings(column, ignore_case) for column in ("form", "lemma"))
-                return pc.equal(*spellings).to_numpy(zero_copy_only=False)
+                return self._uninflected(ignore_case)
             case Not(inner):
                 return ~self.table(inner)
             case AllOf(()):
@@ -85,6 +85,12 @@ class Vocabulary:
             log.warning('%s="%s" never occurs in %s.%s', value.attribute, text, name, advice)
         if len(missing) > _MAX_WARNINGS:
             log.warning("%d more values never occur in %s.", len(missing) - _MAX_WARNINGS, name)
+
+    def _uninflected(self, ignore_case: bool) -> BoolArray:
+        if ignore_case not in self._form_is_lemma:
+            spellings = (self._spellings(column, ignore_case) for column in ("form", "lemma"))
+            self._form_is_lemma[ignore_case] = pc.equal(*spellings).to_numpy(zero_copy_only=False)
+        return self._form_is_lemma[ignore_case]
 
     def _spellings(self, name: str, lower: bool) -> pa.Array:
         column, known = self.corpus.lexicon(name), self._attributes.get(name)

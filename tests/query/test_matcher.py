@@ -7,9 +7,12 @@ import random
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 from dsm.query import find as find_module
+from dsm.query.chunk import Chunk
+from dsm.query.compiled_chunk import CompiledChunk
 from dsm.query.find import find
 
 FORMS = ["a", "A", "b", "ab", "É", "é", "."]
@@ -185,6 +188,7 @@ def corpus(sentences, corpus_of):
 def test_agrees_with_a_naive_matcher(seed, sentences, corpus, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(find_module, "CHUNK_TOKENS", [1_000, 50][seed % 2])
+    monkeypatch.setattr(find_module, "COMPILE_FROM_TOKENS", 0 if seed & 2 else 1_000)
     productive = 0
     for _ in range(25):
         labels = {label: [random_query(rng) for _ in range(rng.randint(1, 2))] for label in "ba"}
@@ -207,3 +211,19 @@ def test_agrees_with_a_naive_matcher(seed, sentences, corpus, monkeypatch):
             ), texts
         productive += bool(found)
     assert productive > 20
+
+
+@pytest.mark.parametrize("tokens", [100, 5_000, 100_000])
+def test_the_kernels_agree_with_numpy_on_long_chunks(corpus_of, tokens):
+    rng = random.Random(1)
+    corpus = corpus_of("\n".join(sketch(random_sentence(rng)) for _ in range(1_500)))
+    numbers = np.random.default_rng(0)
+    table = numbers.integers(1 << 32, size=len(corpus.type_counts), dtype=np.uint32)
+
+    def steps(chunk):
+        rows = chunk.look_up(table, corpus.types, 32)
+        rows += [chunk.with_head(~rows[0]), chunk.with_child(~rows[1]), ~chunk.nothing]
+        return [chunk.members(bits).tolist() for bits in rows]
+
+    for run in corpus.chunks(tokens):
+        assert steps(CompiledChunk(corpus, *run)) == steps(Chunk(corpus, *run))

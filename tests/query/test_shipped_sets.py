@@ -32,6 +32,9 @@ PARSED = {
         I like this kind of dog.
         The meeting took place there.
         Of course she went from door to door.
+        For example, he left.
+        The cattle saw three people:count.
+        There is apple:mass in the salad.
         He was elected president.
         They met singer Josephine Baker.
     """,
@@ -65,8 +68,10 @@ PARSED = {
 ENGLISH_TREES = """
 I/I/PRON/2/nsubj like/like/VERB/0/root cold/cold/ADJ/4/amod beer/beer/NOUN/2/obj/Number=Sing
 a/a/DET/3/det wine/wine/NOUN/3/compound/Number=Sing glass/glass/NOUN/0/root/Number=Sing
-two/two/NUM/2/nummod cups/cup/NOUN/0/root/Number=Plur of/of/ADP/4/case tea/tea/NOUN/2/nmod/Number=Sing
-this/this/DET/2/det kind/kind/NOUN/0/root/Number=Sing of/of/ADP/4/case dog/dog/NOUN/2/nmod/Number=Sing
+two/two/NUM/2/nummod cups/cup/NOUN/0/root/Number=Plur of/of/ADP/4/case \
+tea/tea/NOUN/2/nmod/Number=Sing
+this/this/DET/2/det kind/kind/NOUN/0/root/Number=Sing of/of/ADP/4/case \
+dog/dog/NOUN/2/nmod/Number=Sing
 go/go/VERB/0/root by/by/ADP/3/case car/car/NOUN/1/obl/Number=Sing
 much/much/ADJ/2/amod noise/noise/NOUN/0/root/Number=Sing
 """
