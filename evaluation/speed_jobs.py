@@ -113,7 +113,7 @@ class Conllu(Job):
 
     def prepare(self) -> None:
         text = "".join(self.lines()).split("\n\n")
-        sentences = int(400_000 * self.scale)
+        sentences = int(300_000 * self.scale)
         repeated = (text * (sentences // len(text) + 1))[:sentences]
         Path("all.conllu").write_text("\n\n".join(repeated) + "\n\n", encoding="utf-8")
 

@@ -2,21 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.shard import MAX_SENTENCE, Shard
 from dsm.corpus.sources import Piece
+from dsm.corpus.substrings import intern, matching
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 
 # These comments differ for every sentence, so nothing can be grouped by them.
-_NOT_METADATA = r"^#\s*(text\w*|sent_id|translit|newpar)\b"
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=?(.*))?\s*$")
-_KEY_VALUE = re.compile(r"#\s*(?:meta::)?([\w:. -]{1,60}?)\s*=\s*(\S.*?)\s*$")
+_NOT_METADATA = r"^#\s*(text\w*|\w*sent_id|translit|newpar)\b"
+_NEW_DOCUMENT = ("newdoc", "newdoc id", "newdoc_id")
+_KEY = re.compile(r"[\w:. -]{1,60}")
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,18 @@ class _Rows:
 
     def bounds(self, field: int, last: int | None = None) -> tuple[IntArray, IntArray]:
         stop = (field if last is None else last) + 1
-        return self.breaks[field:][self.first] + 1, self.breaks[stop:][self.first]
+        return self.breaks[field:].take(self.first) + 1, self.breaks[stop:].take(self.first)
 
-    def strings(self, field: int, last: int | None = None) -> pa.Array:
-        return _substrings(self.piece.data, *self.bounds(field, last))
+    def coded(self, field: int, last: int | None = None) -> tuple[IntArray, pa.Array]:
+        return intern(self.piece.data, *self.bounds(field, last))
+
+    def strings(self, field: int) -> list[str]:
+        codes, strings = self.coded(field)
+        return strings.take(codes).to_pylist()
+
+    def matching(self, field: int, pattern: str) -> BoolArray:
+        codes, strings = self.coded(field)
+        return matching(strings, pattern)[codes]
 
     def numbers(self, field: int) -> IntArray:
         """A field's whole numbers, with -1 for anything else."""
@@ -55,7 +64,7 @@ class _Rows:
         """Refuse the first row that is not valid. `cause` has {} for the field's text."""
         if not valid.all():
             row = int(np.argmin(valid))
-            text = self.strings(field)[row].as_py()[:40]
+            text = self.strings(field)[row][:40]
             raise self.piece.fault(int(self.lines[row]), cause.format(repr(text)))
 
 
@@ -64,10 +73,9 @@ def read_conllu(piece: Piece) -> Shard:
     rows, blank_lines, comment_lines, comments = _split_lines(piece)
     ids = rows.numbers(ID)
     words, others, ids = rows.where(ids >= 0), rows.where(ids < 0), ids[ids >= 0]
-    others.check(_match(others.strings(ID), r"^\d+[-.]\d+$"), ID, "{} is not a word number.")
+    others.check(others.matching(ID, r"^\d+[-.]\d+$"), ID, "{} is not a word number.")
 
-    paragraph = np.searchsorted(blank_lines, words.lines)
-    starts = np.append(np.flatnonzero(np.diff(paragraph, prepend=-1)), len(ids))
+    starts = np.unique([0, len(ids), *np.searchsorted(words.lines, blank_lines).tolist()])
     lengths = np.diff(starts)
     words.check(
         ids == np.arange(len(ids)) - np.repeat(starts[:-1], lengths) + 1,
@@ -77,16 +85,16 @@ def read_conllu(piece: Piece) -> Shard:
     words.check(ids <= MAX_SENTENCE, ID, f"a sentence may have {MAX_SENTENCE:,} words at most.")
 
     # The five lexical fields lie side by side, so a type is one substring of its line.
-    types = words.strings(FORM, FEATS).dictionary_encode()
-    relations = words.strings(DEPREL).dictionary_encode()
+    types, lexicon = words.coded(FORM, FEATS)
+    deprel, relations = words.coded(DEPREL)
     sentences = np.searchsorted(words.lines[starts[:-1]], comment_lines)
-    document_starts, metadata = _read_comments(sentences, comments)
+    document_starts, metadata = _read_comments(sentences, *comments)
     return Shard(
-        lexicon=types.dictionary.to_pylist(),
-        types=types.indices.to_numpy(),
+        lexicon=lexicon,
+        types=types,
         sentence_starts=starts,
-        relations=relations.dictionary.to_pylist(),
-        deprel=relations.indices.to_numpy(),
+        relations=relations.to_pylist(),
+        deprel=deprel,
         head=_head_offsets(words, ids, lengths),
         space=_spacing(words, others),
         document_starts=document_starts,
@@ -94,7 +102,7 @@ def read_conllu(piece: Piece) -> Shard:
     )
 
 
-def _split_lines(piece: Piece) -> tuple[_Rows, IntArray, IntArray, pa.Array]:
+def _split_lines(piece: Piece) -> tuple[_Rows, IntArray, IntArray, tuple[IntArray, pa.Array]]:
     """The rows of fields, the numbers of blank lines, and the numbers and text of comments."""
     data = np.frombuffer(piece.data, np.uint8)
     found = np.flatnonzero(data - np.uint8(ord("\t")) < 2)  # tab and newline are 9 and 10
@@ -111,7 +119,7 @@ def _split_lines(piece: Piece) -> tuple[_Rows, IntArray, IntArray, pa.Array]:
             cause = f"expected 10 tab-separated fields, found {fields[line]}. Fix the line."
             raise piece.fault(int(line), cause)
     lines = np.flatnonzero(~comment & ~blank)
-    comments = _substrings(piece.data, start[comment], stop[comment])
+    comments = intern(piece.data, start[comment], stop[comment])
     rows = _Rows(piece, lines, breaks, first[lines])
     return rows, np.flatnonzero(blank), np.flatnonzero(comment), comments
 
@@ -119,7 +127,7 @@ def _split_lines(piece: Piece) -> tuple[_Rows, IntArray, IntArray, pa.Array]:
 def _head_offsets(words: _Rows, ids: IntArray, lengths: IntArray) -> IntArray:
     heads = words.numbers(HEAD)
     absent = words.where(heads < 0)
-    absent.check(_match(absent.strings(HEAD), "^_$"), HEAD, "the head {} is not a word number.")
+    absent.check(absent.matching(HEAD, "^_$"), HEAD, "the head {} is not a word number.")
     words.check(heads <= np.repeat(lengths, lengths), HEAD, "the head {} is not in the sentence.")
     offsets = np.where(heads > 0, heads - ids, 0)
     # Each round doubles the distance climbed. In a tree, every word ends at a root.
@@ -131,45 +139,35 @@ def _head_offsets(words: _Rows, ids: IntArray, lengths: IntArray) -> IntArray:
 
 
 def _spacing(words: _Rows, others: _Rows) -> BoolArray:
-    def joined(rows: _Rows) -> BoolArray:
-        misc = rows.strings(MISC).dictionary_encode()
-        return _match(misc.dictionary, "SpaceAfter=No")[misc.indices.to_numpy()]
-
-    space = ~joined(words)
+    space = ~words.matching(MISC, "SpaceAfter=No")
     # A contraction's spacing is on its range line, and belongs after its last word.
-    ranges = others.where(joined(others) & _match(others.strings(ID), "-"))
+    ranges = others.where(others.matching(MISC, "SpaceAfter=No") & others.matching(ID, "-"))
     following = np.searchsorted(words.lines, ranges.lines).tolist()
-    for word, span in zip(following, ranges.strings(ID).to_pylist(), strict=True):
+    for word, span in zip(following, ranges.strings(ID), strict=True):
         first, last = map(int, span.split("-"))
         space[word + last - first : word + last - first + 1] = False
     return space
 
 
 def _read_comments(
-    sentences: IntArray, comments: pa.Array
+    sentences: IntArray, codes: IntArray, comments: pa.Array
 ) -> tuple[list[int], list[tuple[int, str, str]]]:
-    wanted = ~_match(comments, _NOT_METADATA)
+    """Where documents start, and the metadata. Each distinct comment is taken apart once."""
+    wanted = ~matching(comments, _NOT_METADATA)
+    pairs = [_key_and_value(comment) for comment in comments.filter(wanted).to_pylist()]
+    pair_of = (np.cumsum(wanted) - 1)[codes[wanted[codes]]]
     document_starts, metadata = [], []
-    for sentence, comment in zip(
-        sentences[wanted].tolist(), comments.filter(wanted).to_pylist(), strict=True
-    ):
-        if match := _NEW_DOCUMENT.match(comment):
+    for sentence, pair in zip(sentences[wanted[codes]].tolist(), pair_of.tolist(), strict=True):
+        key, value = pairs[pair]
+        if key in _NEW_DOCUMENT:
             document_starts.append(sentence)
-            if name := (match[1] or "").strip():
-                metadata.append((sentence, "id", name))
-        elif match := _KEY_VALUE.match(comment):
-            metadata.append((sentence, match[1], match[2]))
+            key = "id"
+        if key and value:
+            metadata.append((sentence, key, value))
     return document_starts, metadata
 
 
-def _substrings(data: bytes, starts: IntArray, stops: IntArray) -> pa.Array:
-    """Arrow sees the data as substring, gap, substring, gap..., and every other one is taken."""
-    offsets = np.zeros(2 * len(starts) + 1, dtype=np.int32)
-    offsets[1::2], offsets[2::2] = starts, stops
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    alternating = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
-    return alternating.take(np.arange(1, len(alternating), 2))
-
-
-def _match(strings: pa.Array, pattern: str) -> BoolArray:
-    return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)
+def _key_and_value(comment: str) -> tuple[str, str]:
+    key, _, value = normalize("NFC", comment[1:]).partition("=")
+    key = key.strip().removeprefix("meta::")
+    return key if _KEY.fullmatch(key) else "", value.strip()

@@ -47,7 +47,10 @@ class Column:
 
     def lowered(self) -> "Column":
         """The same column with values that differ only in case made one."""
-        lower = Column.of([value.lower() for value in self.values])
+        lowered = [value.lower() for value in self.values]
+        if lowered == self.values:
+            return self
+        lower = Column.of(lowered)
         return Column(lower.codes[self.codes], lower.values)
 
 

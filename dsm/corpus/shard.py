@@ -1,8 +1,12 @@
 """A run of whole sentences, as a reader or an annotator hands it over."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from dsm.arrays import BoolArray, IntArray
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 LEXICAL_COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 MISSING = "_"
@@ -28,7 +32,7 @@ class Shard:
     A format that never has relations, heads or spacing leaves them out.
     """
 
-    lexicon: list[str]
+    lexicon: "list[str] | pa.Array"
     types: IntArray
     sentence_starts: IntArray
     relations: list[str] = field(default_factory=list)

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+import pyarrow as pa
 from xopen import xopen
 
 from dsm.errors import DsmError
@@ -120,10 +122,15 @@ def pieces(file: Path, encoding: str, size: int, *, at_blank_lines: bool) -> Ite
             rest = data[cut:]
             if cut:
                 piece = _checked(Piece(file, line, _tidy(data[:cut]), raw.tell() - stored))
-                line, stored = line + piece.data.count(b"\n"), raw.tell()
+                line, stored = line + _count_lines(piece.data), raw.tell()
                 yield piece
         if rest:
             yield _checked(Piece(file, line, _tidy(rest).removesuffix(b"\n") + b"\n"))
+
+
+def _count_lines(data: bytes) -> int:
+    # Several times faster than `bytes.count`, and it lets the reading threads run meanwhile.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _last_break(data: bytes, blank: bool) -> int:
@@ -146,18 +153,23 @@ def _tidy(data: bytes) -> bytes:
 
 
 def _checked(piece: Piece) -> Piece:
-    try:
-        piece.data.decode()
-        bad = piece.data.find(b"\0")
-    except UnicodeDecodeError as error:
-        bad = error.start
-    if bad >= 0:
+    # Arrow checks without the GIL. Only a bad piece is decoded, to find the place.
+    if b"\0" in piece.data or not _is_utf8(piece.data):
+        before = re.split("[\0\udc80-\udcff]", piece.data.decode(errors="surrogateescape"))[0]
         raise piece.fault(
-            piece.data.count(b"\n", 0, bad),
+            before.count("\n"),
             "this is not UTF-8 text. If it is text in another encoding, name that with "
             "--encoding (cp1252, latin-1, utf-16, ...).",
         )
     return piece
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        pa.array([data], pa.large_binary()).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 @contextmanager

@@ -8,18 +8,19 @@ from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.shard import MAX_SENTENCE, Shard
 from dsm.corpus.sources import Piece
+from dsm.corpus.substrings import intern
 
 if TYPE_CHECKING:
     from dsm.corpus.annotation.annotator import Annotator
 
 # No token is shorter than a character, so no parsed sentence can pass MAX_SENTENCE.
 MAX_PARAGRAPH = 9_000
+_WIDE_SPACES = [int.from_bytes(c.encode()) for c in map(chr, range(0x80, 0x3001)) if c.isspace()]
 _SENTENCE_END = r"""[.!?…。！？]["'”’»)\]]*"""
 _UP_TO_SENTENCE_END = re.compile(rf".*(?:{_SENTENCE_END} |[。！？])")
 _ENDS_SENTENCE = re.compile(rf"{_SENTENCE_END}$")
@@ -27,25 +28,34 @@ _ENDS_SENTENCE = re.compile(rf"{_SENTENCE_END}$")
 
 def read_tokens(piece: Piece, documents: str) -> Shard:
     """One sentence a line, split at white space. A longer line than `MAX_SENTENCE` is cut up."""
-    ends = np.flatnonzero(np.frombuffer(piece.data, np.uint8) == ord("\n")) + 1
-    offsets = pa.py_buffer(np.append(0, ends).astype(np.int32))
-    lines = pa.Array.from_buffers(pa.string(), len(ends), [None, offsets, pa.py_buffer(piece.data)])
-    lines = pc.utf8_trim_whitespace(lines)
-    blank = pc.binary_length(lines).to_numpy() == 0
-    sentences = pc.utf8_split_whitespace(lines.filter(~blank))
-    line_starts = sentences.offsets.to_numpy().astype(np.int64)
+    data = np.frombuffer(piece.data, np.uint8)
+    edges = np.flatnonzero(np.diff(_white_space(data), prepend=True))
+    types, forms = intern(piece.data, edges[::2], edges[1::2])
+    line_ends = np.searchsorted(edges, np.flatnonzero(data == ord("\n")), side="right") // 2
+    blank = np.diff(line_ends, prepend=0) == 0
+    line_starts = np.append(0, line_ends[~blank])
     cuts = [
         np.arange(line_starts[line], line_starts[line + 1], MAX_SENTENCE)
         for line in np.flatnonzero(np.diff(line_starts) > MAX_SENTENCE)
     ]
     starts = np.unique(np.concatenate([line_starts, *cuts]))
-    forms = sentences.values.dictionary_encode()
     return Shard(
-        lexicon=pc.binary_join_element_wise(forms.dictionary, *"____", "\t").to_pylist(),
-        types=forms.indices.to_numpy(),
+        lexicon=pc.binary_join_element_wise(forms, *"____", "\t"),
+        types=types,
         sentence_starts=starts,
         document_starts=_document_starts(blank, np.searchsorted(starts, line_starts), documents),
     )
+
+
+def _white_space(data: IntArray) -> BoolArray:
+    """The bytes of the characters at which `str.split` splits."""
+    space = (data - np.uint8(0x09) < 5) | (data - np.uint8(0x1C) < 5)
+    leads = np.flatnonzero(data >= 0xC2)
+    code = np.zeros(len(leads), dtype=np.int32)
+    for length in (1, 2, 3):
+        code = code << 8 | data.take(leads + length - 1, mode="clip")
+        space[leads[np.isin(code, _WIDE_SPACES)][:, None] + np.arange(length)] = True
+    return space
 
 
 def read_text(piece: Piece, documents: str, annotator: "Annotator", *, wrapped: bool) -> Shard:

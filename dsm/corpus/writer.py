@@ -1,10 +1,10 @@
 """Joining shards, in order, into the files of a corpus. Memory follows the lexicon alone."""
 
-import unicodedata
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from dsm.corpus.shard import LEXICAL_COLUMNS, MISSING, Shard
 from dsm.errors import DsmError
 from dsm.storage import write_json
 
+_MOST_WAITING_TOKENS = 1 << 24
 _DTYPES = {
     "types": np.int32,
     "sentence_starts": np.int64,
@@ -48,26 +49,6 @@ class _GrowingArray:
         np.lib.format.write_array_header_1_0(self._file, header)
 
 
-class _Numbering(dict[str, int]):
-    """Numbers strings as they first appear. Spellings that Unicode holds equal share a number."""
-
-    def __init__(self) -> None:
-        self.strings: list[str] = []
-
-    def __missing__(self, string: str) -> int:
-        composed = unicodedata.normalize("NFC", string)
-        if composed == string:
-            number = len(self.strings)
-            self.strings.append(string)
-        else:
-            number = self[composed]
-        self[string] = number
-        return number
-
-    def of(self, strings: list[str]) -> IntArray:
-        return np.fromiter(map(self.__getitem__, strings), np.int32, len(strings))
-
-
 class CorpusWriter(ExitStack):
     """Within `with`, call `begin_file` and `add` in the order of the text, then `finish`."""
 
@@ -75,7 +56,10 @@ class CorpusWriter(ExitStack):
         super().__init__()
         self._folder = folder
         self._arrays: dict[str, _GrowingArray] = {}
-        self._types, self._relations = _Numbering(), _Numbering()
+        self._lexicon = pa.array([], pa.large_string())
+        self._waiting: list[Shard] = []
+        self._waiting_types = self._waiting_tokens = 0
+        self._relations: dict[str, int] = {}
         self._type_counts = np.zeros(0, dtype=np.int64)
         self._tokens = self._sentences = 0
         self._document_starts: list[IntArray] = []
@@ -87,28 +71,34 @@ class CorpusWriter(ExitStack):
 
     @property
     def relations(self) -> list[str]:
-        return self._relations.strings
+        return list(self._relations)
 
     def begin_file(self, name: str) -> None:
         self._files[self._sentences] = name
 
     def add(self, shard: Shard) -> None:
-        types = self._types.of(shard.lexicon)
-        self._append("types", types[shard.types])
-        if len(self._type_counts) < len(self._types.strings):
-            self._type_counts = np.pad(self._type_counts, (0, len(self._types.strings)))
-        np.add.at(self._type_counts, types, np.bincount(shard.types, minlength=len(types)))
+        self._waiting.append(shard)
+        self._waiting_types += len(shard.lexicon)
+        self._waiting_tokens += len(shard.types)
+        # Numbering hashes the whole lexicon again, so it waits for enough to be worth that.
+        if (
+            self._waiting_types > 3 * len(self._lexicon)
+            or self._waiting_tokens > _MOST_WAITING_TOKENS
+        ):
+            self._number_types()
         self._append("sentence_starts", shard.sentence_starts[:-1] + self._tokens)
         if shard.deprel is not None and shard.head is not None:
-            self._append("deprel", self._relations.of(shard.relations)[shard.deprel])
+            known = self._relations
+            codes = np.array([known.setdefault(name, len(known)) for name in shard.relations])
+            self._append("deprel", codes[shard.deprel])
             self._append("head", shard.head)
-            if len(self.relations) > np.iinfo(np.uint16).max:
+            if len(known) > np.iinfo(np.uint16).max:
                 raise DsmError("over 65,535 different relations: are the columns in their order?")
         if shard.space is not None:
             self._append("space", shard.space)
         self._document_starts.append(np.array(shard.document_starts, np.int64) + self._sentences)
         for sentence, key, value in shard.comments:
-            self._comments[key][self._sentences + sentence] = unicodedata.normalize("NFC", value)
+            self._comments[key][self._sentences + sentence] = value
         self._tokens += len(shard.types)
         self._sentences += len(shard.sentence_starts) - 1
 
@@ -117,11 +107,12 @@ class CorpusWriter(ExitStack):
         if not self._tokens:
             raise DsmError("the input has no words.")
         self._append("sentence_starts", [self._tokens])
+        self._number_types()
         self.close()
         files = np.array([*self._files, self._sentences])
         documents = np.unique(np.concatenate([files, *self._document_starts]))
         np.save(self._folder / "document_starts", documents)
-        np.save(self._folder / "type_counts", self._type_counts[: len(self._types.strings)])
+        np.save(self._folder / "type_counts", self._type_counts)
         return {
             "tokens": self._tokens,
             "sentences": self._sentences,
@@ -130,6 +121,21 @@ class CorpusWriter(ExitStack):
             "metadata": self._write_metadata(files, documents),
         }
 
+    def _number_types(self) -> None:
+        """Add the waiting shards' types to the lexicon, in one pass by Arrow, and write them."""
+        parts = [pa.array(shard.lexicon, pa.large_string()) for shard in self._waiting]
+        coded = pa.concat_arrays([self._lexicon, *parts]).dictionary_encode()
+        numbers = coded.indices.to_numpy()[len(self._lexicon) :]
+        self._lexicon = coded.dictionary
+        self._type_counts = np.pad(
+            self._type_counts, (0, len(self._lexicon) - len(self._type_counts))
+        )
+        for shard in self._waiting:
+            types, numbers = np.split(numbers, [len(shard.lexicon)])
+            self._append("types", types.take(shard.types))
+            np.add.at(self._type_counts, types, np.bincount(shard.types, minlength=len(types)))
+        self._waiting, self._waiting_types, self._waiting_tokens = [], 0, 0
+
     def _append(self, name: str, values: ArrayLike) -> None:
         if name not in self._arrays:
             self._arrays[name] = _GrowingArray(self._folder / f"{name}.npy", _DTYPES[name])
@@ -137,13 +143,16 @@ class CorpusWriter(ExitStack):
         self._arrays[name].append(values)
 
     def _write_lexicon(self) -> list[str]:
-        fields = pc.split_pattern(pa.array(self._types.strings, pa.large_string()), "\t")
+        fields = pc.split_pattern(self._lexicon, "\t")
         present = []
         for index, name in enumerate(LEXICAL_COLUMNS):
             column = pc.list_element(fields, index)
             column = pc.if_else(pc.equal(column, ""), MISSING, column).dictionary_encode()
-            values = column.dictionary.to_pylist()
-            np.save(self._folder / name, column.indices.to_numpy())
+            codes, values = column.indices.to_numpy(), column.dictionary.to_pylist()
+            if not is_normalized("NFC", "\n".join(values)):
+                composed = Column.of([normalize("NFC", value) for value in values])
+                codes, values = composed.codes[codes], composed.values
+            np.save(self._folder / name, codes)
             write_json(self._folder / f"{name}.json", values)
             if values != [MISSING]:
                 present.append(name)

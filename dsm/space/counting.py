@@ -14,7 +14,8 @@ from scipy import sparse
 
 from dsm.arrays import IntArray
 from dsm.corpus.corpus import Corpus
-from dsm.parallel import thread_map
+from dsm.corpus.shard import MAX_SENTENCE
+from dsm.parallel import thread_map, worker_count
 from dsm.progress import task
 from dsm.space.instructions import prefetch, trailing_zeros
 from dsm.space.vocabulary import Targets
@@ -53,8 +54,7 @@ def count_contexts(
     table = np.column_stack([context_of_type, *targets.of_type])
 
     def add_chunk(types: IntArray, sentences: IntArray) -> None:
-        stream, bounds, row_starts = _index(types, sentences, table, len(cost), radius)
-        spans = Spans(stream, bounds)
+        spans, row_starts = _index(types, sentences, table, len(cost), radius, workers)
 
         def add_block(block: int) -> sparse.csr_array:
             start, stop = blocks[block]
@@ -88,6 +88,37 @@ def count_groups(
     return _add_rows(_no_counts(n_groups, n_contexts), ordered, row_starts)
 
 
+def _index(
+    types: IntArray,
+    sentences: IntArray,
+    table: IntArray,
+    n_rows: int,
+    radius: int,
+    workers: int | None,
+) -> tuple[Spans, IntArray]:
+    """An inverted index of a chunk: spans grouped by row, and where each row's spans start.
+
+    It is a counting sort, with a part of the chunk for each worker. `table` has each type's
+    context column and then its rows, so that a token costs one look-up.
+    """
+    cuts = np.linspace(0, len(sentences) - 1, worker_count(workers) + 1).astype(np.int64)
+    parts = [sentences[first : last + 1] for first, last in pairwise(cuts)]
+
+    def measure(part: IntArray) -> IntArray:
+        return _row_sizes(types[part[0] : part[-1]], table, n_rows)
+
+    sizes = np.array(list(thread_map(measure, parts, workers=workers)))
+    row_starts = np.append(0, np.cumsum(sizes.sum(axis=0)))
+    cursors = row_starts[:-1] + np.cumsum(sizes, axis=0) - sizes
+    spans = Spans(np.empty(len(types), np.int32), np.empty((row_starts[-1], 3), np.int32))
+
+    def place(part: int) -> None:
+        _place_spans(types, parts[part], table, radius, cursors[part], spans.stream, spans.bounds)
+
+    list(thread_map(place, range(len(parts)), workers=workers))
+    return spans, row_starts
+
+
 def _no_counts(rows: int, columns: int) -> sparse.csr_array:
     return sparse.csr_array((rows, columns), dtype=np.int64)
 
@@ -103,45 +134,43 @@ def _add_rows(counts: sparse.csr_array, spans: Spans, row_starts: IntArray) -> s
 
 
 @njit(cache=True, nogil=True)
-def _index(
-    types: IntArray, sentence_starts: IntArray, table: IntArray, n_rows: int, radius: int
-) -> tuple[IntArray, IntArray, IntArray]:
-    """An inverted index of a chunk: its tokens' spans, grouped by row with a counting sort.
-
-    `table` has each type's context column and then its rows, so a token costs one look-up.
-    """
-    type_counts = np.zeros(len(table), np.int32)
+def _row_sizes(types: IntArray, table: IntArray, n_rows: int) -> IntArray:
+    sizes = np.zeros(n_rows + 1, np.int64)  # the extra entry is where -1 counts
     for token in types:
-        type_counts[token] += 1
-    row_starts = np.zeros(n_rows + 1, np.int64)
-    for kind in range(len(table)):
         for layer in range(1, table.shape[1]):
-            if table[kind, layer] >= 0:
-                row_starts[table[kind, layer] + 1] += type_counts[kind]
-    filled = np.empty(n_rows, np.int64)
-    for row in range(n_rows):
-        filled[row] = row_starts[row]
-        row_starts[row + 1] += row_starts[row]
+            sizes[table[token, layer]] += 1
+    return sizes[:n_rows]
 
-    bounds = np.empty((row_starts[-1], 3), np.int32)
-    stream = np.empty(len(types) + 1, np.int32)
-    place = np.zeros(len(types) + 1, np.int32)  # the number of contexts before each token
+
+@njit(cache=True, nogil=True)
+def _place_spans(
+    types: IntArray,
+    sentence_starts: IntArray,
+    table: IntArray,
+    radius: int,
+    cursors: IntArray,
+    stream: IntArray,
+    bounds: IntArray,
+) -> None:
+    """Write some sentences' contexts to the stream, and each token's span at its row's cursor."""
+    place = np.empty(MAX_SENTENCE + 1, np.int32)  # where each token's context is, or would be
+    place[0] = sentence_starts[0]
     for sentence in range(len(sentence_starts) - 1):
-        start, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
-        for at in range(start, stop):
-            context = table[types[at], 0]
+        tokens = types[sentence_starts[sentence] : sentence_starts[sentence + 1]]
+        for at in range(len(tokens)):
+            context = table[tokens[at], 0]
             stream[place[at]] = context
             place[at + 1] = place[at] + (context >= 0)
-        for at in range(start, stop):
+        for at in range(len(tokens)):
             for layer in range(1, table.shape[1]):
-                row = table[types[at], layer]
+                row = table[tokens[at], layer]
                 if row >= 0:
-                    entry = filled[row]
-                    filled[row] += 1
-                    bounds[entry, 0] = place[max(start, at - radius)]
-                    bounds[entry, 1] = place[min(stop, at + radius + 1)]
+                    entry = cursors[row]
+                    cursors[row] += 1
+                    bounds[entry, 0] = place[max(0, at - radius)]
+                    bounds[entry, 1] = place[min(len(tokens), at + radius + 1)]
                     bounds[entry, 2] = place[at] if place[at + 1] > place[at] else -1
-    return stream, bounds, row_starts
+        place[0] = place[len(tokens)]
 
 
 @njit(cache=True, nogil=True)

@@ -132,7 +132,10 @@ def _most_frequent(
     keys: list[str], frequencies: IntArray, min_count: int, limit: int | None, kind: str
 ) -> IntArray:
     """Codes by falling frequency. Ties go by key, so the order of the files does not matter."""
-    by_key = sorted(np.flatnonzero(frequencies >= min_count).tolist(), key=keys.__getitem__)
+    least = min_count
+    if limit is not None and limit < len(keys):
+        least = max(least, np.partition(frequencies, -limit)[-limit])
+    by_key = sorted(np.flatnonzero(frequencies >= least).tolist(), key=keys.__getitem__)
     if not by_key:
         raise DsmError(
             f"no {kind} reaches --min-count {min_count}: the most frequent occurs "

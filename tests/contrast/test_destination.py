@@ -23,7 +23,9 @@ def test_unequal_sizes_alone_make_no_difference(topical, encoder):
     for seed in range(40):
         labels = np.random.default_rng(seed).permutation(len(uses)) >= 6
         placebo = replace(uses, label_codes=labels.astype(np.int32), labels=("few", "many"))
-        tables.append(dsm.destination(placebo, encoder, "cup", towards="drink0", permutations=99))
+        tables.append(
+            dsm.destination(placebo, encoder, "cup", towards="drink0", permutations=99, seed=seed)
+        )
     table = pd.concat(tables)
     assert (table["similarity_many"] - table["similarity_few"]).mean() > 0.05
     assert abs(table["difference"].mean()) < 0.015

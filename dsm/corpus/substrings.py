@@ -1,0 +1,29 @@
+"""Many substrings of one buffer, coded by Arrow without a copy or a Python object for any."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsm.arrays import BoolArray, IntArray
+
+
+def intern(data: bytes, starts: IntArray, stops: IntArray) -> tuple[IntArray, pa.Array]:
+    """Each substring's code, and the distinct ones in order. They ascend and do not overlap.
+
+    >>> codes, strings = intern(b"to be to", np.array([0, 3, 6]), np.array([2, 5, 8]))
+    >>> codes.tolist(), strings.to_pylist()
+    ([0, 1, 0], ['to', 'be'])
+    """
+    # Arrow sees gap, substring, gap, substring..., with every gap marked as null.
+    offsets = np.zeros(2 * len(starts) + 1, dtype=np.int32)
+    offsets[1::2], offsets[2::2] = starts, stops
+    valid = np.full(len(starts) // 4 + 1, 0b10101010, dtype=np.uint8)
+    buffers = [pa.py_buffer(part) for part in (valid, offsets, data)]
+    coded = pa.Array.from_buffers(pa.string(), 2 * len(starts), buffers).dictionary_encode()
+    codes = np.frombuffer(coded.indices.buffers()[1], np.int32, 2 * len(starts))
+    return codes[1::2].copy(), coded.dictionary
+
+
+def matching(strings: pa.Array, pattern: str) -> BoolArray:
+    """Which strings have a match of a regular expression."""
+    return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)
