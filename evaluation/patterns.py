@@ -92,7 +92,7 @@ def main() -> None:
         print(f"{patterns}: {uses['mass'].sum():,} mass and {uses['count'].sum():,} count uses")
         print(f"{(uses >= MIN_USES).all(axis=1).sum():,} nouns have {MIN_USES} uses of each kind")
         table = pd.DataFrame([separation(uses, gold) for gold in golds.values()], index=list(golds))
-        print(table.round(3), end="\n\n")
+        print(table.round(3).to_string(), end="\n\n")
 
 
 if __name__ == "__main__":

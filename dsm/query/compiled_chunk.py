@@ -73,7 +73,7 @@ def _members(bits: Bits, size: int) -> IntArray:
     count = 0
     for index, word in enumerate(bits):
         while word:
-            lowest = trailing_zeros(word)  # type: ignore[call-arg]
+            lowest: int = trailing_zeros(word)  # type: ignore[call-arg]
             tokens[_u(count)] = 64 * index + np.int64(lowest)
             word &= word - _u(1)
             count += 1
