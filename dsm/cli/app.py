@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dsm import progress
-from dsm.cli import corpora, demo, spaces, studies, usages
+from dsm.cli import build, corpora, demo, spaces, studies, usages
 from dsm.cli.output import Notes, say, show_progress
 from dsm.errors import DsmError
 from dsm.version import VERSION
@@ -26,7 +26,7 @@ for command in (
     corpora.fetch,
     corpora.ingest,
     corpora.info,
-    spaces.build,
+    build.build,
     spaces.neighbours,
     spaces.similarity,
     usages.find,
