@@ -33,6 +33,11 @@ class Job:
             with xopen(file, encoding="utf-8") as lines:
                 yield from lines
 
+    def sentences(self) -> Iterator[str]:
+        """The text as sentences of lower-case words, with spaces between."""
+        sentences = (s for line in self.lines() for s in re.split(r"[.!?] ", line.lower()))
+        return filter(None, (" ".join(re.findall(r"[^\W\d_]+", s)) for s in sentences))
+
     def write(self, name: str, lines: Iterator[str], words: float) -> None:
         """Write lines until they hold so many words, times the scale."""
         written = 0
@@ -147,9 +152,7 @@ class Build(Job):
     )
 
     def prepare(self) -> None:
-        sentences = (s for line in self.lines() for s in re.split(r"[.!?] ", line.lower()))
-        tokenised = (" ".join(re.findall(r"[^\W\d_]+", sentence)) for sentence in sentences)
-        self.write("tokens.txt", filter(None, tokenised), 17e6)
+        self.write("tokens.txt", self.sentences(), 17e6)
         with Path("tokens.txt").open(encoding="utf-8") as lines:
             Path("warm.txt").write_text("".join(islice(lines, 5000)), encoding="utf-8")
         dsm.build("warm.txt", format="tokens", min_count=1, dim=10)
