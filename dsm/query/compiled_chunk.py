@@ -23,6 +23,9 @@ class CompiledChunk(Chunk):
     def members(self, bits: Bits) -> IntArray:
         return _members(bits, self.size)
 
+    def with_neighbour(self, bits: Bits, offset: int) -> Bits:
+        return _shifted_and(bits, offset, self._reaching(offset))
+
     def with_head(self, bits: Bits) -> Bits:
         return _with_head(bits, self.of(self.corpus.head))
 
@@ -80,6 +83,20 @@ def _members(bits: Bits, size: int) -> IntArray:
     while count and tokens[count - 1] >= size:
         count -= 1
     return tokens[:count]
+
+
+@njit(cache=True, nogil=True)
+def _shifted_and(bits: Bits, offset: int, mask: Bits) -> Bits:
+    words, rest = divmod(offset, 64)
+    shifted = np.zeros_like(bits)
+    for index in range(max(0, -words), min(len(bits), len(bits) - words)):
+        shifted[_u(index)] = bits[_u(index + words)] >> _u(rest)
+    if rest:
+        for index in range(max(0, -words - 1), min(len(bits), len(bits) - words - 1)):
+            shifted[_u(index)] |= bits[_u(index + words + 1)] << _u(64 - rest)
+    for index in range(len(bits)):
+        shifted[index] &= mask[index]
+    return shifted
 
 
 @njit(cache=True, nogil=True)

@@ -187,7 +187,8 @@ class _Attribute:
 
 
 def _features(bundle: str) -> dict[str, list[str]]:
-    """
+    """The values of each feature in a `feats` field.
+
     >>> _features("Case=Acc,Dat|Number[psor]=Sing")
     {'Case': ['Acc', 'Dat'], 'Number[psor]': ['Sing']}
     """

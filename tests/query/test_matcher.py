@@ -37,8 +37,8 @@ class Word:
     head: int | None
 
 
-def random_sentence(rng):
-    order = list(range(rng.choice([1, 2, 3, 5, 8, 12])))
+def random_sentence(rng, length):
+    order = list(range(length))
     rng.shuffle(order)
     words = {}
     for rank, index in enumerate(order):
@@ -176,7 +176,7 @@ def naive_matches(sentences, matchers):
 @pytest.fixture(scope="module")
 def sentences():
     rng = random.Random(0)
-    return [random_sentence(rng) for _ in range(40)]
+    return [random_sentence(rng, rng.choice([1, 2, 3, 5, 8, 12])) for _ in range(40)]
 
 
 @pytest.fixture(scope="module")
@@ -216,13 +216,15 @@ def test_agrees_with_a_naive_matcher(seed, sentences, corpus, monkeypatch):
 @pytest.mark.parametrize("tokens", [100, 5_000, 100_000])
 def test_the_kernels_agree_with_numpy_on_long_chunks(corpus_of, tokens):
     rng = random.Random(1)
-    corpus = corpus_of("\n".join(sketch(random_sentence(rng)) for _ in range(1_500)))
+    sentences = [random_sentence(rng, rng.choice([1, 5, 150])) for _ in range(150)]
+    corpus = corpus_of("\n".join(map(sketch, sentences)))
     numbers = np.random.default_rng(0)
     table = numbers.integers(1 << 32, size=len(corpus.type_counts), dtype=np.uint32)
 
     def steps(chunk):
         rows = chunk.look_up(table, corpus.types, 32)
         rows += [chunk.with_head(~rows[0]), chunk.with_child(~rows[1]), ~chunk.nothing]
+        rows += [chunk.with_neighbour(rows[2], offset) for offset in (-65, -64, -1, 2, 64, 70)]
         return [chunk.members(bits).tolist() for bits in rows]
 
     for run in corpus.chunks(tokens):
