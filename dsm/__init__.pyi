@@ -23,9 +23,11 @@ from .query.review import precision as precision
 from .query.review import save_sample as save_sample
 from .query.review import without_wrong as without_wrong
 from .report.folder import save_study as save_study
+from .space.analogy import analogy as analogy
 from .space.build import build as build
 from .space.recipe import Recipe as Recipe
 from .space.space import Space as Space
 from .space.word_vectors import read_word_vectors as read_word_vectors
+from .studies.benchmarks.evaluate import evaluate as evaluate
 from .studies.coercion import coercion_study as coercion_study
 from .studies.flexibility.study import flexibility_study as flexibility_study

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -153,3 +154,27 @@ def writing(target: PathName, kind: str, *, force: bool) -> Iterator[Draft]:
             target.rename(replaced)
         draft.output.rename(target)
         shutil.rmtree(work, ignore_errors=True)
+
+
+def existing_file(path: PathName) -> Path:
+    """The path of a file that is there to be read."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise DsmError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+    return path
+
+
+@contextmanager
+def writing_file(target: Path, *, force: bool) -> Iterator[Path]:
+    """Write a single file beside `target`, under a name with the same ending, and rename it."""
+    if target.is_dir():
+        raise DsmError(f"{target} is a folder. Choose another output path.")
+    if target.exists() and not force:
+        raise DsmError(f"{target} exists. Pass --force to replace it.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid4().hex}.{target.name}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

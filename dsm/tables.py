@@ -11,12 +11,12 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from uuid import uuid4
+from statistics import median_low
 
 import pandas as pd
 
 from dsm.errors import DsmError
-from dsm.storage import PathName
+from dsm.storage import PathName, existing_file, writing_file
 
 Row = tuple[int, list[str]]  # a line number, and the cells that start on that line
 
@@ -74,7 +74,7 @@ def read_table(
         for place in places:
             texts = [cells[place] if place < len(cells) else "" for _, cells in rows]
             column = pd.Series(texts, index=lines, name=header[place], dtype=str)
-            table[name] = _numbers(column, path) if name in numbers else column
+            table[name] = as_numbers(column, path) if name in numbers else column
             empty = table[name].isna() | (column == "")
             if name in required and empty.any():
                 raise DsmError(
@@ -82,6 +82,40 @@ def read_table(
                     "Fill it in, or delete the line."
                 )
     return table
+
+
+def has_header(path: PathName, columns: Mapping[str, Sequence[str]]) -> bool:
+    """Whether `read_table` would find all these columns, by their names or other headings."""
+    return any(
+        all(_places(cells, [name, *others]) for name, others in columns.items())
+        for (_, cells), _ in _readings(Path(path))
+    )
+
+
+def read_rows(path: PathName) -> list[Row]:
+    """The rows of a table that need not have a header, apart from blank ones.
+
+    The separator is a tab, semicolon or bar if most of the first lines have one. Otherwise it is
+    the comma or the space, whichever gives more cells: either may also stand inside a cell.
+    """
+    path = Path(path)
+    if path.suffix.lower() == ".xlsx":
+        rows = next(([first, *below] for first, below in _readings(path)), [])
+    else:
+        lines = _lines(path)
+        sample = list(islice(filter(str.strip, lines), _HEADER_LINES)) or [""]
+
+        def fit(separator: str) -> tuple[bool, int]:
+            cells = median_low(sum(map(bool, line.strip().split(separator))) for line in sample)
+            return cells > 1 and separator not in ", ", cells
+
+        rows = list(_split(path, lines, 0, max(_SEPARATORS, key=fit)))
+    return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is written as `as_numbers` reads numbers."""
+    return _NUMBER.fullmatch(_plain_digits(cell)) is not None
 
 
 def write_table(frame: pd.DataFrame, path: PathName) -> None:
@@ -94,13 +128,8 @@ def write_table(frame: pd.DataFrame, path: PathName) -> None:
     separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
     if separator is None:
         raise DsmError(f"cannot tell which format to give {path}. End its name in .csv or .tsv.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
+    with writing_file(path, force=True) as draft:
         draft.write_bytes(table_text(frame, separator).encode())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def table_text(frame: pd.DataFrame, separator: str) -> str:
@@ -129,11 +158,8 @@ def _text(cell: object) -> str:
 
 def _find_table(path: Path, required: Mapping[str, Sequence[str]]) -> list[Row]:
     """The header and all the rows below it."""
-    if not path.is_file():
-        raise DsmError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
-    readings = _sheet_readings(path) if path.suffix.lower() == ".xlsx" else _text_readings(path)
     nearest: tuple[int, list[str]] = (0, list(required))
-    for (line, cells), below in readings:
+    for (line, cells), below in _readings(path):
         lacking = [name for name, headings in required.items() if not _places(cells, headings)]
         if not lacking:
             return [(line, cells), *below]
@@ -156,12 +182,16 @@ def _key(heading: str) -> str:
     return re.sub(r"[\s._-]+", "", heading).casefold()
 
 
+def _readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
+    return _sheet_readings(path) if path.suffix.lower() == ".xlsx" else _text_readings(path)
+
+
 def _sheet_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
     """Each row of a workbook that might be the header, with the rows below it."""
     from python_calamine import CalamineError, load_workbook
 
     try:
-        with load_workbook(path) as book:
+        with load_workbook(existing_file(path)) as book:
             sheets = [
                 book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
             ]
@@ -174,15 +204,20 @@ def _sheet_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
             yield row, islice(rows, row[0], None)
 
 
-def _text_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
-    """Each line that might be the header, split in each possible way, with the rows below it."""
+def _lines(path: Path) -> list[str]:
     try:
-        lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=None).readlines()
+        text = existing_file(path).read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise DsmError(
             f"{path}, line {line}: the text is not UTF-8. Save the table as CSV UTF-8 or .xlsx."
         ) from error
+    return io.StringIO(text, newline=None).readlines()
+
+
+def _text_readings(path: Path) -> Iterator[tuple[Row, Iterator[Row]]]:
+    """Each line that might be the header, split in each possible way, with the rows below it."""
+    lines = _lines(path)
     for start in range(min(len(lines), _HEADER_LINES)):
         for separator in _SEPARATORS:
             rows = _split(path, lines, start, separator)
@@ -219,8 +254,13 @@ def _decimal_marks(cells: Sequence[str]) -> set[str]:
     return set() if grouped else {"."}
 
 
-def _numbers(column: pd.Series, path: Path) -> list[float]:
-    cells = [unicodedata.normalize("NFKC", cell).replace("−", "-") for cell in column]
+def _plain_digits(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("−", "-")
+
+
+def as_numbers(column: pd.Series, path: Path) -> list[float]:
+    """The numbers in a named column of text that is indexed by line. NaN where there is none."""
+    cells = [_plain_digits(cell) for cell in column]
     decimal_marks = _decimal_marks(cells)
     values = []
     for line, cell in zip(column.index, cells, strict=True):

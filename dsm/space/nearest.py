@@ -54,7 +54,7 @@ def top_k(
         raise DsmError(f"cannot compare queries of shape {queries.shape} with {rows.shape}.")
     k = min(k, rows.shape[0])
     if k == 0 or queries.shape[0] == 0:
-        return _unfilled(queries.shape[0], k)
+        return unfilled(queries.shape[0], k)
 
     search = _search_dense if isinstance(rows, np.ndarray) else _search_sparse
     scale = np.ones(rows.shape[0], np.float32) if scale is None else scale.astype(np.float32)
@@ -71,7 +71,7 @@ def _search_dense(
 
     def search(first: int) -> Ranking:
         block = queries[first : first + _QUERIES_PER_BLOCK]
-        best = _unfilled(len(block), k)
+        best = unfilled(len(block), k)
         for start in range(0, len(rows), step):
             scores = block @ np.asarray(rows[start : start + step], dtype=np.float32).T
             scores *= scale[start : start + step]
@@ -94,14 +94,14 @@ def _search_sparse(
     if queries.shape[0] <= _FEW_QUERIES:
         products = (rows @ queries.toarray().T).T * scale
         floor = np.maximum(_below_kth(products, k), 0)
-        return _admit(_unfilled(len(products), k), products, floor, 0)
+        return _admit(unfilled(len(products), k), products, floor, 0)
 
     from scipy.sparse import csr_matrix
     from sparse_dot_topn import sp_matmul_topn
 
     columns = csr_matrix(rows.T)
     columns.data *= np.nan_to_num(scale)[columns.indices]
-    indices, scores = _unfilled(queries.shape[0], k)
+    indices, scores = unfilled(queries.shape[0], k)
     pending, depth = np.arange(queries.shape[0]), k + 1
     # sparse_dot_topn cuts through a tie anywhere, so look deeper until the k-th score's tie ends.
     while len(pending):
@@ -117,14 +117,22 @@ def _search_sparse(
                 idx_dtype=columns.indices.dtype,
             ).sorted_indices()
             owners = np.repeat(np.arange(len(batch)), np.diff(found.indptr))
-            deep = _merge(_unfilled(len(batch), depth), owners, found.indices, found.data)
+            deep = _merge(unfilled(len(batch), depth), owners, found.indices, found.data)
             indices[batch], scores[batch] = deep[0][:, :k], deep[1][:, :k]
             tied.append(batch[(deep[0][:, -1] >= 0) & (deep[1][:, -1] == deep[1][:, k - 1])])
         pending, depth = np.concatenate(tied), min(8 * depth, rows.shape[0] + 1)
     return indices, scores
 
 
-def _unfilled(queries: int, k: int) -> Ranking:
+def check_k(k: int) -> int:
+    """Return a number of results that a user may ask for."""
+    if k < 1:
+        raise DsmError(f"the number of neighbours must be 1 or more, not {k}.")
+    return k
+
+
+def unfilled(queries: int, k: int) -> Ranking:
+    """A ranking that any score would enter."""
     return np.full((queries, k), -1), np.full((queries, k), -np.inf, dtype=np.float32)
 
 
@@ -146,7 +154,7 @@ def _merge(best: Ranking, owners: IntArray, indices: IntArray, scores: FloatArra
     queries, k = best[0].shape
     counts = np.bincount(owners, minlength=queries)
     places = k + np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
-    all_indices, all_scores = _unfilled(queries, k + counts.max())
+    all_indices, all_scores = unfilled(queries, k + counts.max())
     all_indices[:, :k], all_scores[:, :k] = best
     all_indices[owners, places], all_scores[owners, places] = indices, scores
     order = np.argsort(-all_scores, axis=1, kind="stable")[:, :k]

@@ -109,6 +109,22 @@ class Space:
             advice = "It may be too rare in the corpus."
         raise UnknownWordError(f"'{key}' is not in the space. {advice}")
 
+    def rows(self, keys: Sequence[str]) -> IntArray:
+        """The keys' row numbers, with a warning for each key that has no vector."""
+        rows = np.array([self.row(key) for key in keys], dtype=np.intp)
+        for row in rows[~(self.lengths[rows] > 0)]:
+            log.warning("'%s' has no vector: none of its contexts has weight.", self.keys[row])
+        return rows
+
+    def eligible(self, pos: str | None = None) -> BoolArray:
+        """The rows that can be neighbours: those with a vector and, if given, this ending."""
+        eligible = self.lengths > 0
+        if pos is not None:
+            eligible &= self.ending_in(pos)
+            if not eligible.any():
+                raise DsmError(f"no key of the space ends in '-{pos}'.")
+        return eligible
+
     def resolve(self, word: str) -> str:
         """The key that a bare word stands for: "beer" gives "beer-n", and logs that it did."""
         if word in self or not (readings := self._readings(word)):
@@ -202,6 +218,17 @@ class Space:
     def lengths(self) -> FloatArray:
         """The Euclidean length of each row. It is 0 for a key that had no informative context."""
         return _lengths(self.matrix)
+
+    @cached_property
+    def bare_words(self) -> dict[str, int]:
+        """For each word, in lower case and without part of speech, the row of its first key."""
+        words: dict[str, int] = {}
+        tagged, numbers = self.tagged, set(NUMBER_SUFFIXES.values())
+        for row, key in enumerate(self.keys):
+            word, _, ending = key.rpartition("-") if tagged else (key, "", "")
+            if ending not in numbers:
+                words.setdefault((word or key).lower(), row)
+        return words
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""Word benchmarks: similarity, analogies, categories and phrases."""

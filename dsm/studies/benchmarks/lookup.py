@@ -1,0 +1,52 @@
+"""Finding a benchmark's words in a space, whichever of the two marks case or part of speech."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from dsm.arrays import IntArray
+from dsm.space.space import Space
+from dsm.studies.benchmarks.files import PARTS_OF_SPEECH, WORDS, Benchmark
+
+# Mitchell and Lapata (2010) name the kind of each phrase, and put an object before its verb.
+_PHRASE_PARTS = {"adjectivenouns": "jn", "compoundnouns": "nn", "verbobjects": "nv"}
+
+
+class Lookup:
+    """The rows of words. A word that is missing, or has no vector, has row -1."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        #: The row of each bare word's most frequent key.
+        self.words = {w: row for w, row in space.bare_words.items() if space.lengths[row] > 0}
+
+    def items(self, benchmark: Benchmark) -> IntArray:
+        """(items, words): the rows of each item's words."""
+        items, names = benchmark.items, WORDS[benchmark.task]
+        # MEN writes sun-n. One word of that shape may be a word, so all must have it.
+        marked = all(items[name].str.fullmatch(r".+-[nvjar]").all() for name in names)
+        columns = []
+        for place, name in enumerate(names):
+            words, parts = items[name], items.get("pos", pd.Series("", items.index))
+            if marked:
+                words, parts = words.str[:-2], words.str[-1]
+            elif benchmark.task == "phrases" and "section" in items:
+                kinds = {kind: pair[place % 2] for kind, pair in _PHRASE_PARTS.items()}
+                parts = items["section"].map(lambda kind, kinds=kinds: kinds.get(kind, ""))
+            if benchmark.task == "analogy":
+                columns.append(self._bare(words.tolist()))
+            else:
+                columns.append(list(map(self._row, words.tolist(), parts.tolist())))
+        return np.array(columns, dtype=np.intp).T
+
+    def _bare(self, words: Iterable[str]) -> list[int]:
+        return [self.words.get(word.lower(), -1) for word in words]
+
+    def _row(self, word: str, part: str) -> int:
+        ending = PARTS_OF_SPEECH.get(part.lower()) if self.space.tagged else None
+        key = f"{word}-{ending}" if ending else word
+        for spelling in (key, key.lower()):
+            if spelling in self.space and self.space.lengths[self.space.row(spelling)] > 0:
+                return self.space.row(spelling)
+        return -1 if ending else self._bare([word])[0]
