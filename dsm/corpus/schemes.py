@@ -29,3 +29,8 @@ def scheme_of(relations: Iterable[str]) -> str | None:
     shared = {scheme: len(names & set(known.split())) for scheme, known in _RELATIONS.items()}
     best = max(shared, key=shared.__getitem__)
     return best if shared[best] > 0.7 * len(names) else "other"
+
+
+def is_known_relation(relation: str) -> bool:
+    """Whether some scheme has this relation, or the one that it is a subtype of."""
+    return any(relation.partition(":")[0] in known.split() for known in _RELATIONS.values())

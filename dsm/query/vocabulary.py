@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.corpus import Column, Corpus
+from dsm.corpus.schemes import is_known_relation
 from dsm.parallel import thread_map
 from dsm.query.regex import full_match
 from dsm.query.syntax import AllOf, AnyOf, FormIsLemma, Not, Relative, Test, Value
@@ -75,7 +76,9 @@ class Vocabulary:
         for value in dict.fromkeys(values):
             absent = self._attributes[value.attribute].absent(value)
             if self.table(value).any():
-                partly += [(value, text) for text in absent]
+                # A list of relations may well name those of several schemes.
+                foreign = value.column == "deprel"
+                partly += [(value, t) for t in absent if not (foreign and is_known_relation(t))]
             else:
                 wholly += [(value, text) for text in absent or [value.regex]]
         missing = wholly + partly

@@ -4,6 +4,7 @@ A sentence shows the labels that it should get, and no others: "I like wine:mass
 """
 
 import re
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,9 @@ PARSED = {
         They had many dogs:count and fewer cats:count.
     """,
     "singular-plural": "The dogs:plural chased a cat:singular through London.",
+    "adjective-noun": "She caught a cold:noun on a cold:adjective day:noun.",
     "noun-verb": "They fish:verb every day:noun, and the fish:noun are small.",
-    "adjective-noun": """
+    "modified-unmodified": """
         She drank cold beer:modified from a glass:unmodified.
         He broke a large wine glass.
         The beer:unmodified is cold.
@@ -87,9 +89,11 @@ IN_TREES = {
     "mass-count-2014": "wine:count cups:count noise:mass",
     "singular-plural": "beer:singular wine:singular glass:singular cups:plural tea:singular "
     "kind:singular dog:singular car:singular noise:singular",
+    "adjective-noun": "cold:adjective beer:noun wine:noun glass:noun cups:noun tea:noun kind:noun "
+    "dog:noun car:noun much:adjective noise:noun",
     "noun-verb": "like:verb beer:noun wine:noun glass:noun cups:noun tea:noun kind:noun dog:noun "
     "go:verb car:noun noise:noun",
-    "adjective-noun": "beer:modified glass:unmodified cups:unmodified tea:unmodified "
+    "modified-unmodified": "beer:modified glass:unmodified cups:unmodified tea:unmodified "
     "kind:unmodified dog:unmodified car:unmodified",
     "mass-count-de": "Bier:mass Glas:count Wein:mass Weine:count Obst:mass",
 }
@@ -149,3 +153,9 @@ def test_the_example_in_the_docs_runs(pub, tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "patterns.md").read_text(encoding="utf-8")
     (tmp_path / "drinks.toml").write_text(re.search(r"```toml(.*?)```", page, re.DOTALL)[1])
     assert find(pub, tmp_path / "drinks.toml").labels == ("drunk", "made")
+
+
+def test_a_copy_of_the_default_set_draws_no_warning_about_relations(corpus, tmp_path, caplog):
+    (tmp_path / "mine.toml").write_bytes((files("dsm_patterns") / "mass-count.toml").read_bytes())
+    assert len(find(corpus, tmp_path / "mine.toml")) == len(find(corpus, "mass-count"))
+    assert "deprel" not in caplog.text
