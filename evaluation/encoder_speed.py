@@ -13,6 +13,8 @@ of 100 uses of each class. A time is that of the whole work divided by the token
 The loops are float32 with padded batches of 32, and the first two cut sentences at 100 word pieces
 as the paper's does. Each is timed on `--batches` of its batches, spread evenly over their sizes,
 and scaled up by size. Loading the model is not timed.
+
+With OMP_NUM_THREADS=1 the times are processor time, which other work on the machine hardly moves.
 """
 
 import argparse
@@ -25,7 +27,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, logging
 
 import dsm
 
@@ -74,9 +76,10 @@ class Plain:
 
 
 def stopwatch(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def workload(corpus: dsm.Corpus) -> tuple[dsm.Occurrences, dsm.Occurrences]:
@@ -104,6 +107,7 @@ def main() -> None:
     parser.add_argument("--checked", type=int, default=20, help="vectors to compare")
     options = parser.parse_args()
 
+    logging.set_verbosity_error()
     corpus = dsm.Corpus(options.corpus)
     uses, sample = workload(corpus)
     homes = corpus.sentence_of(sample.positions)

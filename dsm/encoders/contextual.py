@@ -104,7 +104,7 @@ class NetworkEncoder:
         missing = ~self._cache.read(keys, vectors)
         if missing.any():
             wanted = missing.any(axis=0)
-            flags = iter(wanted)
+            flags = np.nditer(wanted)
             left = [replace(s, targets=[t for t in s.targets if next(flags)]) for s in sentences]
             fresh = self._network.run([sentence for sentence in left if sentence.targets], layers)
             self._cache.write(keys[missing], fresh[missing[:, wanted]])

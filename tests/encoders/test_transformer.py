@@ -103,6 +103,13 @@ def test_the_model_reads_the_text_as_it_was_written(pair, ingest_text):
     np.testing.assert_allclose(encoder.token_vectors(uses)[0], expected, atol=1e-3)
 
 
+def test_batches_that_run_side_by_side_keep_their_order(small_model, marked, monkeypatch):
+    monkeypatch.setattr("dsm.encoders.neural.transformer._CPU_BATCH_PIECES", 4)
+    threads, expected = torch.get_num_threads(), Plain(small_model()).means(*LINES)
+    np.testing.assert_allclose(all_layers(exact(small_model()), marked(*LINES)), expected, 0, 1e-4)
+    assert torch.get_num_threads() == threads
+
+
 def test_bfloat16_keeps_close_to_float32(marked):
     ours = exact(BERT, precision="bfloat16").token_vectors(marked(*LINES))
     cosines = torch.cosine_similarity(*map(torch.tensor, (ours, Plain(BERT).means(*LINES)[-1])))

@@ -42,28 +42,14 @@ def can_pack(config: Any) -> bool:
 
 
 class _Linear:
-    """One or more linear layers side by side. On a CPU, oneDNN lays their weights out just once."""
+    """One or more linear layers side by side, as a single product in `dtype`."""
 
-    def __init__(self, *parts: nn.Linear, dtype: torch.dtype, gelu: bool = False) -> None:
+    def __init__(self, *parts: nn.Linear, dtype: torch.dtype) -> None:
         self._weight = torch.cat([part.weight for part in parts]).to(dtype)
         self._bias = torch.cat([part.bias for part in parts]).to(dtype)
-        self._gelu = gelu
-        if self._weight.is_cpu and _onednn_has(dtype):
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 1024)
 
     def __call__(self, states: Tensor) -> Tensor:
-        states = states.to(self._bias.dtype)
-        if self._weight.is_mkldnn:
-            after = ("gelu", [], "none") if self._gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(states, self._weight, self._bias, *after)
-        states = functional.linear(states, self._weight, self._bias)
-        return functional.gelu(states) if self._gelu else states
-
-
-def _onednn_has(dtype: torch.dtype) -> bool:
-    return torch.backends.mkldnn.is_available() and (
-        dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+        return functional.linear(states.to(self._weight.dtype), self._weight, self._bias)
 
 
 @dataclass(frozen=True)
@@ -83,7 +69,7 @@ class _Layer:
             _Linear(*attention, dtype=dtype),
             _Linear(mix, dtype=dtype),
             first_norm,
-            _Linear(widen, dtype=dtype, gelu=True),
+            _Linear(widen, dtype=dtype),
             _Linear(narrow, dtype=dtype),
             second_norm,
         )
@@ -91,7 +77,7 @@ class _Layer:
     def finish(self, states: Tensor, attended: Tensor) -> Tensor:
         """All that follows attention. Sums and norms stay in float32, whatever the products use."""
         states = self.first_norm(states + self.mix(attended))
-        return self.second_norm(states + self.narrow(self.widen(states)))
+        return self.second_norm(states + self.narrow(functional.gelu(self.widen(states))))
 
 
 class PackedModel:

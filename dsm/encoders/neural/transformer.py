@@ -16,12 +16,12 @@ from transformers.utils import logging as their_logging
 from dsm.arrays import FloatArray
 from dsm.encoders.hub import ModelFolder
 from dsm.encoders.network import Sentence
-from dsm.encoders.neural.devices import choose_device, has_native_bfloat16
+from dsm.encoders.neural.devices import choose_device, has_native_bfloat16, share_cores
 from dsm.encoders.neural.packed import PackedModel, can_pack
 from dsm.encoders.neural.pieces import Splitter, Window
 from dsm.errors import DsmError
 
-_CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 1024, 16384
+_CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 512, 16384
 _MOST_PIECES = 512
 
 
@@ -43,23 +43,28 @@ class Transformer:
         self.layers: int = config.num_hidden_layers + 1
         self.dim: int = config.hidden_size
 
-    @torch.inference_mode()
     def run(self, sentences: Sequence[Sentence], layers: Sequence[int]) -> FloatArray:
         n_targets = sum(len(sentence.targets) for sentence in sentences)
         vectors = np.zeros((len(layers), n_targets, self.dim), dtype=np.float32)
-        budget = _CPU_BATCH_PIECES if self._device.type == "cpu" else _GPU_BATCH_PIECES
-        for batch in _batches(self._splitter.windows(sentences), budget):
-            numbers, sizes, wanted, offset = [], [], [], 0
+        on_cpu, forward = self._device.type == "cpu", self._forward
+        windows = self._splitter.windows(sentences)
+        batches = list(_batches(windows, _CPU_BATCH_PIECES if on_cpu else _GPU_BATCH_PIECES))
+
+        @torch.inference_mode()
+        def encode(batch: list[Window]) -> FloatArray:
+            inputs, targets, offset = [window.ids for window in batch], [], 0
             for window in batch:
-                for number, pieces in window.targets.items():
-                    numbers.append(number)
-                    sizes.append(len(pieces))
-                    wanted += [offset + piece for piece in pieces]
+                targets += [np.add(pieces, offset) for pieces in window.targets.values()]
                 offset += len(window.ids)
-            inputs = [window.ids for window in batch]
-            states = self._forward(inputs, torch.tensor(wanted, device=self._device), layers)
-            sums = np.add.reduceat(states.cpu().numpy(), np.cumsum([0, *sizes[:-1]]), axis=1)
-            vectors[:, numbers] = sums / np.array(sizes, dtype=np.float32)[:, None]
+            wanted = torch.tensor(np.concatenate(targets), device=self._device)
+            states = forward(inputs, wanted, layers).cpu().numpy()
+            sizes = np.array([len(pieces) for pieces in targets])
+            return np.add.reduceat(states, np.cumsum(sizes) - sizes, axis=1) / sizes[:, None]
+
+        # Not every model's own forward pass is safe to run in several threads.
+        spread = share_cores if on_cpu and isinstance(forward, PackedModel) else map
+        for batch, means in zip(batches, spread(encode, batches), strict=True):
+            vectors[:, [number for window in batch for number in window.targets]] = means
         return vectors
 
     @cached_property
@@ -118,8 +123,8 @@ def _plain(model: Any, inputs: list[list[int]], wanted: Tensor, layers: Sequence
 
 
 def _batches(windows: list[Window], budget: int) -> Iterator[list[Window]]:
-    """Windows by rising length, in batches of about `budget` pieces."""
-    windows = sorted(windows, key=lambda window: len(window.ids))
+    """Windows by falling length, in batches of about `budget` pieces."""
+    windows = sorted(windows, key=lambda window: -len(window.ids))
     ends = np.cumsum([len(window.ids) for window in windows])
     for _, batch in groupby(zip(ends // budget, windows, strict=True), lambda pair: pair[0]):
         yield [window for _, window in batch]
