@@ -15,7 +15,7 @@ import pandas as pd
 
 import dsm
 
-PLANTED_USES = 30
+PLANTED_USES, SAMPLES = 30, 10
 
 
 def main() -> None:
@@ -23,9 +23,7 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("space")
     parser.add_argument("--words", type=int, default=1000, help="nouns for each placebo")
-    parser.add_argument(
-        "--pairs", type=int, default=40, help="planted pairs, sampled 10 times each"
-    )
+    parser.add_argument("--pairs", type=int, default=40, help="planted pairs")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random, encoder = (
@@ -44,7 +42,8 @@ def main() -> None:
             rows.append(summary(f"placebo by {design}, {odds} to 1", table, truth=0))
     pairs = random.choice(counts.index[counts >= 1000], (arguments.pairs, 2), replace=False)
     table = pd.concat(planted(nouns.only(words=pair), encoder) for pair in pairs)
-    truth = table.groupby("word")["excess"].transform("mean")
+    # Each interval is held against the mean of the other samples of its pair.
+    truth = (table.groupby("word")["excess"].transform("sum") - table["excess"]) / (SAMPLES - 1)
     rows.append(summary(f"planted, {PLANTED_USES} uses each", table, truth))
     print(pd.DataFrame(rows).round(3).to_string(index=False))
 
@@ -65,11 +64,11 @@ def placebo(
 
 
 def planted(uses: dsm.Occurrences, encoder: dsm.CountEncoder) -> pd.DataFrame:
-    """Shifts in ten samples of the uses of two nouns, labelled by noun and under one name."""
+    """Shifts in several samples of the uses of two nouns, labelled by noun and under one name."""
     _, codes = np.unique(uses.words.codes, return_inverse=True)
     name = "/".join(sorted(set(uses.counts("word")["word"])))
     uses = replace(uses, label_codes=codes, labels=("a", "b")).named(name)
-    return pd.concat(dsm.shift(uses.sample(PLANTED_USES, seed=n), encoder) for n in range(10))
+    return pd.concat(dsm.shift(uses.sample(PLANTED_USES, seed=n), encoder) for n in range(SAMPLES))
 
 
 def summary(name: str, table: pd.DataFrame, truth: float | pd.Series) -> dict[str, object]:

@@ -21,19 +21,22 @@ ENOUGH_MATCHES = 20
 TIE = 1e-5
 
 
-def expected_shift(usages: Usages) -> float:
-    """The mean shift when all of the word's uses are labelled by chance. NaN if none can be."""
+def chance_shift(usages: Usages) -> tuple[float, float]:
+    """The mean and standard deviation of the shift when all the uses are labelled by chance."""
     shuffler = Shuffler.of(usages.labels, usages.units)
     if not shuffler.can_move:
-        return np.nan
+        return np.nan, np.nan
     shifts = distance(usages.directions(shuffler.draw(_CHANCE_DRAWS, usages.random("chance"))))
-    return np.nan if np.isnan(shifts).all() else float(np.nanmean(shifts))
+    shifts = shifts[~np.isnan(shifts)]
+    return (float(shifts.mean()), float(shifts.std(ddof=1))) if len(shifts) > 1 else (np.nan,) * 2
 
 
-def margin_of_error(usages: Usages) -> float:
+def margin_of_error(usages: Usages, chance_deviation: float) -> float:
     """Half the width of a 95% interval, by a jackknife that leaves out groups of whole units.
 
     A bootstrap would repeat uses, and a sample with repeats has a larger shift by that alone.
+    A shift near 1 hardly varies, while what chance would give does, so the error is never taken
+    to be less than `chance_deviation`.
     """
     _, unit = np.unique(usages.units, return_inverse=True)
     n_groups = min(_JACKKNIFE_GROUPS, unit.max() + 1)
@@ -45,7 +48,8 @@ def margin_of_error(usages: Usages) -> float:
     group = np.argsort(deal)[unit] % n_groups
     left_out = group == np.arange(n_groups)[:, None]
     shifts = distance(usages.directions(np.where(left_out, np.int32(-1), usages.labels)))
-    return float(stdtrit(n_groups - 1, 0.975) * np.sqrt((n_groups - 1) * np.var(shifts)))
+    error = np.maximum(np.sqrt((n_groups - 1) * np.var(shifts)), chance_deviation)
+    return float(stdtrit(n_groups - 1, 0.975) * error)
 
 
 def shift_p_value(usages: Usages, permutations: int) -> float:

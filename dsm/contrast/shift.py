@@ -11,9 +11,9 @@ from dsm.arrays import FloatArray
 from dsm.contrast.contrast import Contrast, require_labels
 from dsm.contrast.controls import (
     UNTESTABLE,
+    chance_shift,
     check_permutations,
     describe_test,
-    expected_shift,
     margin_of_error,
     q_values,
     shift_p_value,
@@ -96,7 +96,8 @@ def shift(
 
 
 def _controlled(usages: Usages, observed: float, permutations: int) -> dict[str, Any]:
-    expected, margin = expected_shift(usages), margin_of_error(usages)
+    expected, deviation = chance_shift(usages)
+    margin = margin_of_error(usages, deviation)
     excess, p = observed - expected, shift_p_value(usages, permutations)
     row = {"expected": expected, "excess": excess, "low": excess - margin, "high": excess + margin}
     if np.isnan([excess, p]).any():
