@@ -46,7 +46,9 @@ class Findings:
         """Shift and variation, for Tables 2 and 3."""
         uses, left = self.sampling.draw(language)
         self.filters[language.name] |= left
-        if not len(uses):
+        if drawn := min(left.values()):
+            log.info("Comparing %d lemmas of %s (see --max-lemmas).", drawn, language.name)
+        else:
             emptied_by = next(name for name, n in self.filters[language.name].items() if not n)
             log.warning("No lemma of %s is compared: none has %s.", language.name, emptied_by)
         for name, encoder in self.encoders.items():

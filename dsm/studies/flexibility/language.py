@@ -162,7 +162,7 @@ def _merges_for(name: str, saved: pd.DataFrame) -> pd.DataFrame:
 def _legible(corpus: Corpus) -> BoolArray:
     """For each type, whether it has its form and lemma. Some treebanks withhold their text."""
     columns = {"form", "lemma"} & {"form", *corpus.columns}
-    return ~np.any([_among(corpus.lexicon(name), {MISSING, " "}) for name in columns], axis=0)
+    return ~np.any([_among(corpus.lexicon(name), {MISSING}) for name in columns], axis=0)
 
 
 def _from_source(corpus: Corpus, pattern: str) -> BoolArray:

@@ -64,7 +64,8 @@ class Sampling:
         # Each word draws its own place in the queue, so a larger sample holds a smaller one.
         queue = sorted(frequent, key=lambda word: random_stream(self.seed, "lemma", word).random())
         drawn = queue[: self.max_lemmas]
+        short = "" if self.max_length is None else " in short sentences (--max-length)"
         return uses_of(uses, drawn), {
-            f"{self.min_uses} uses of each class (--min-uses)": len(frequent),
+            f"{self.min_uses} uses of each class (--min-uses){short}": len(frequent),
             "a place in the sample (--max-lemmas)": len(drawn),
         }
