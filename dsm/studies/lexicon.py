@@ -1,20 +1,17 @@
 """What lexical resources say about a noun: its polysemy, its class and its concreteness."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
-from pathlib import Path
 
 import pandas as pd
 
-from dsm.catalogue import fetch
 from dsm.errors import DsmError
 from dsm.storage import PathName
 from dsm.tables import read_table
+from dsm.wordnet import read_senses, read_synsets
 
 # The top synset of each class, as a lemma and the number of its sense. The first takes precedence.
 _CLASS_ROOTS = {"physical": ("physical_entity", 1), "abstract": ("abstraction", 6)}
-_HYPERNYM_POINTERS = ("@", "@i")  # "is a kind of", and "is an instance of" for names like Paris
 
 
 def wordnet_facts(nouns: Iterable[str]) -> pd.DataFrame:
@@ -26,13 +23,13 @@ def wordnet_facts(nouns: Iterable[str]) -> pd.DataFrame:
     sense falls under abstraction.n.06, and otherwise missing. A sense under both is physical:
     most are substances, like beer, which WordNet also files under the relation "part".
     """
-    folder = fetch("wordnet")
-    senses, hypernyms = _read_senses(folder), _read_hypernyms(folder)
+    senses, entries = read_senses("noun"), read_synsets("noun")
     roots = {senses[lemma][number - 1]: name for name, (lemma, number) in _CLASS_ROOTS.items()}
 
     @cache
     def class_of(synset: str) -> str | None:
-        above = {roots[synset]} if synset in roots else set(map(class_of, hypernyms[synset]))
+        hypernyms = entries[synset].hypernyms
+        above = {roots[synset]} if synset in roots else set(map(class_of, hypernyms))
         return next((name for name in _CLASS_ROOTS if name in above), None)
 
     rows = []
@@ -67,25 +64,3 @@ def read_concreteness(path: PathName) -> pd.Series:
             "earlier line. Keep one of them."
         )
     return table.set_index("word")["concreteness"]
-
-
-def _records(file: Path) -> Iterator[list[str]]:
-    """The fields of each line of a WordNet database file, without its licence and glosses.
-
-    NLTK's reader is several times slower, and works only once its global search path is changed.
-    """
-    with file.open(encoding="utf-8") as lines:
-        yield from (line.partition("|")[0].split() for line in lines if not line.startswith(" "))
-
-
-def _read_senses(folder: Path) -> dict[str, list[str]]:
-    """Each lemma's synsets. A line has the lemma, "n" and their number, and ends with them."""
-    return {fields[0]: fields[-int(fields[2]) :] for fields in _records(folder / "index.noun")}
-
-
-def _read_hypernyms(folder: Path) -> dict[str, list[str]]:
-    """Each synset's hypernyms. A line starts with the synset, and a symbol precedes each link."""
-    return {
-        fields[0]: [link for symbol, link in pairwise(fields) if symbol in _HYPERNYM_POINTERS]
-        for fields in _records(folder / "data.noun")
-    }
