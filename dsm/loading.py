@@ -6,12 +6,18 @@ from dsm.storage import PathName, open_folder
 
 if TYPE_CHECKING:
     from dsm.corpus.corpus import Corpus
+    from dsm.noun2verb.model import Noun2Verb
     from dsm.space.space import Space
 
 
-def load(path: PathName) -> "Corpus | Space":
-    """Open a stored corpus or space, memory-mapped. No code is run from its files."""
-    if open_folder(path).manifest["kind"] == "corpus":
+def load(path: PathName) -> "Corpus | Space | Noun2Verb":
+    """Open a stored corpus, space or Noun2Verb model. No code is run from its files."""
+    kind = open_folder(path).manifest["kind"]
+    if kind == "noun2verb":
+        from dsm.noun2verb.train import load_noun2verb
+
+        return load_noun2verb(path)
+    if kind == "corpus":
         from dsm.corpus.corpus import Corpus
 
         return Corpus(path)

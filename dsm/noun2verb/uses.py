@@ -1,0 +1,140 @@
+"""Denominal uses, as tables and phrases give them."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from unicodedata import normalize
+
+from dsm.errors import DsmError
+from dsm.noun2verb.relations import DETERMINERS, relation_named
+from dsm.storage import PathName
+from dsm.tables import _find_table, read_table
+
+_VERB_COLUMNS: dict[str, list[str]] = {"verbs": ["verb", "paraphrase verb", "predicate"]} | {
+    f"candidate verb {number}": [] for number in range(10)
+}
+_COLUMNS = {"target": ["denominal verb"], "object": [], "relation": ["relation class"]}
+_VOTED = re.compile(r"(.*?)\s*(\d+)")
+
+
+@dataclass(frozen=True)
+class Use:
+    """A noun used as a verb ("carpet the floor"), with whatever is known of its meaning.
+
+    verbs: each paraphrase verb with its votes, or with 1 if nobody voted.
+    """
+
+    target: str
+    object: str = ""
+    relation: str = ""
+    verbs: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.relation or self.verbs)
+
+    @property
+    def query(self) -> tuple[str, str]:
+        """What a listener hears."""
+        return self.target, self.object
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each verb's share of the votes."""
+        total = sum(self.verbs.values())
+        return {verb: votes / total for verb, votes in self.verbs.items()}
+
+
+Data = PathName | Iterable[PathName | Use]
+
+
+def read_uses(data: Data) -> list[Use]:
+    """The rows of one or more tables. Any `Use` among them is taken as it is.
+
+    A table needs the column `target`, and may have `object`, `relation` and `verbs`. Verbs are
+    separated by bars, and each may have its votes after it: "drop 12|leave 5".
+    """
+    parts = [data] if isinstance(data, str | PathLike) else data
+    uses = [use for part in parts for use in ([part] if isinstance(part, Use) else _read(part))]
+    if not uses:
+        raise DsmError("the data has no rows. Give a table with a `target` and its `verbs`.")
+    return uses
+
+
+def _read(path: PathName) -> Iterable[Use]:
+    columns = _COLUMNS | _VERB_COLUMNS
+    table = read_table(path, columns, optional=columns.keys() - {"target"})
+    written_in = _written_in(Path(path))
+    for line, row in zip(table.index, table.to_dict("records"), strict=True):
+        cells = [row[name] for name in _VERB_COLUMNS if name in row]
+        cells += written_in[line]
+        try:
+            relation = relation_named(row["relation"]) if row.get("relation") else ""
+        except DsmError as error:
+            raise DsmError(f"{path}, line {line}: {error}") from None
+        yield Use(plain(row["target"]), plain(row.get("object", "")), relation, _votes(cells))
+
+
+def _written_in(path: Path) -> dict[int, list[str]]:
+    """For each line, the verbs that raters added, with their votes, under no heading."""
+    (_, header), *rows = _find_table(path, {"target": ["target", *_COLUMNS["target"]]})
+    return {
+        line: [
+            c for name, c in zip(header, cells, strict=False) if not name and _VOTED.fullmatch(c)
+        ]
+        for line, cells in rows
+    }
+
+
+def _votes(cells: list[str]) -> dict[str, float]:
+    votes = {}
+    for entry in map(plain, "|".join(cells).split("|")):
+        voted = _VOTED.fullmatch(entry)
+        verb, count = (voted[1], float(voted[2])) if voted else (entry, 1.0)
+        if verb and count:
+            votes[verb] = count
+    return votes
+
+
+def plain(word: str) -> str:
+    """A word as models know it: in lower case and Unicode NFC."""
+    return " ".join(normalize("NFC", word).lower().split())
+
+
+def spellings(noun: str) -> list[str]:
+    """What to look a noun up under: itself, its last word, and their regular singulars.
+
+    >>> spellings("toy boxes")[:4]
+    ['toy boxes', 'toy boxe', 'toy box', 'boxes']
+    """
+    stems = [noun, noun.rpartition(" ")[2]]
+    return list(dict.fromkeys(stem.removesuffix(end) for stem in stems for end in ("", "s", "es")))
+
+
+def split_phrase(phrase: str) -> tuple[str, str]:
+    """The target and the object of a phrase, which starts with the target as a bare noun.
+
+    >>> split_phrase("Porch the newspaper"), split_phrase("to summer")
+    (('porch', 'newspaper'), ('summer', ''))
+    """
+    words = plain(phrase).rstrip(".!?").removeprefix("to ").split()
+    if not words:
+        raise DsmError("there is no word to interpret. Give a noun, as in 'porch the newspaper'.")
+    target, *rest = words
+    return target, " ".join(rest[1:] if rest[1:] and rest[0] in DETERMINERS else rest)
+
+
+def verbs_of(uses: Iterable[Use]) -> list[str]:
+    return sorted({verb for use in uses for verb in use.verbs})
+
+
+def targets_of(uses: Iterable[Use]) -> list[str]:
+    return sorted({use.target for use in uses})
+
+
+def fold_of(target: str, folds: int) -> int:
+    """sha256(target) mod `folds`, so that a noun has one fold in every data set."""
+    return int(hashlib.sha256(target.encode()).hexdigest(), 16) % folds

@@ -1,0 +1,70 @@
+"""The BERT baselines, which fill in the same templates as our model.
+
+Tuning moves only the top of BERT, over cached states: the dense layer, the norm and the output
+embeddings of its prediction head, and a new layer for the relation.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from dsm.arrays import FloatArray
+from dsm.noun2verb.batch import Query
+from dsm.noun2verb.cloze import Cloze
+from dsm.noun2verb.objective import log_mass
+from dsm.noun2verb.relations import RELATIONS
+from dsm.noun2verb.training import Lessons, Rows, descend, seeded
+
+_PRETRAINED_RATE, _NEW_RATE = 1e-4, 1e-3
+
+
+class _Head(nn.Module):
+    def __init__(self, cloze: Cloze, verbs: Sequence[str]) -> None:
+        super().__init__()
+        self.verbs = cloze.model.head(verbs)
+        self.relations = nn.Linear(cloze.model.dim, len(RELATIONS))
+        for parameter in self.relations.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """log q(verb, relation), from the mean logits of the templates that a query has."""
+        present = states.any(2, keepdim=True)
+        shares = present / present.sum(1, keepdim=True)
+        verbs, relations = (
+            (part(states) * shares).sum(1).log_softmax(1) for part in (self.verbs, self.relations)
+        )
+        return verbs[:, :, None] + relations[:, None]
+
+
+def bert_posterior(
+    lessons: Lessons, queries: Sequence[Query], seed: int, *, tuned: bool
+) -> FloatArray:
+    """(queries, verbs, relations). Without tuning, every relation is as likely as any other."""
+    cloze, verbs = lessons.inputs.cloze, lessons.inputs.verbs
+    assert cloze
+    with seeded(seed):
+        head = _Head(cloze, verbs)
+        if tuned:
+            _tune(head, _blanks(cloze, lessons.heard.queries), lessons)
+        with torch.no_grad():
+            return head(_blanks(cloze, queries)).exp().numpy()
+
+
+def _tune(head: _Head, states: Tensor, lessons: Lessons) -> None:
+    taught, held_back = lessons.taught, lessons.held_back
+
+    def loss(rows: Rows) -> Tensor:
+        return -log_mass(head(states[rows.query]), rows.allowed(len(lessons.inputs.verbs)))
+
+    rates = [(head.verbs, _PRETRAINED_RATE), (head.relations, _NEW_RATE)]
+    groups = [{"params": part.parameters(), "lr": rate} for part, rate in rates]
+    optimiser = torch.optim.Adam(groups, fused=True)
+    rows = taught[taught.labelled]
+    descend([head], optimiser, rows, loss, lambda: [loss(held_back) @ held_back.weight])
+
+
+def _blanks(cloze: Cloze, queries: Sequence[Query]) -> Tensor:
+    """(queries, templates, dim), with zeros for the templates of an object that is not there."""
+    states = [cloze.of_targets([target for target, _ in queries]), cloze.of_objects(queries)]
+    return torch.cat([torch.from_numpy(part[:, :, 0]) for part in states], 1)
