@@ -16,6 +16,7 @@ from .encoders.transformer import TransformerEncoder as TransformerEncoder
 from .errors import DsmError as DsmError
 from .errors import UnknownWordError as UnknownWordError
 from .loading import load as load
+from .noun2verb.train import train_noun2verb as train_noun2verb
 from .query.concordance import concordance as concordance
 from .query.find import find as find
 from .query.occurrences import Occurrences as Occurrences
@@ -31,3 +32,4 @@ from .space.word_vectors import read_word_vectors as read_word_vectors
 from .studies.benchmarks.evaluate import evaluate as evaluate
 from .studies.coercion import coercion_study as coercion_study
 from .studies.flexibility.study import flexibility_study as flexibility_study
+from .studies.noun2verb.study import noun2verb_study as noun2verb_study

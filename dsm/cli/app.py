@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dsm import progress
-from dsm.cli import build, corpora, demo, spaces, studies, usages
+from dsm.cli import build, corpora, demo, noun2verb, spaces, studies, usages
 from dsm.cli.output import Notes, say, show_progress
 from dsm.errors import DsmError
 from dsm.version import VERSION
@@ -35,6 +35,8 @@ for command in (
     usages.destination,
 ):
     app.command()(command)
+studies.app.command("noun2verb")(noun2verb.study)
+app.add_typer(noun2verb.app, name="noun2verb")
 app.add_typer(studies.app, name="study")
 
 
