@@ -10,9 +10,10 @@ from dsm.corpus.shard import MAX_SENTENCE
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
-from dsm.space.counting import count_groups, spans_at
+from dsm.space.counting import count_groups
 from dsm.space.space import unit_length
 from dsm.space.vocabulary import is_content
+from dsm.space.windows import spans_at
 
 _MOST_UNITS = 1_000
 

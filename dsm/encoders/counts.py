@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numba import njit
+from scipy.sparse import csr_array
 
 from dsm.arrays import FloatArray, IntArray
 from dsm.corpus.corpus import Corpus
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
-from dsm.space.counting import Spans, count_groups, spans_at
+from dsm.space.contexts import Contexts
+from dsm.space.counting import Spans
 from dsm.space.projection import Projection
 from dsm.space.space import Space
-from dsm.space.vocabulary import match_contexts
+from dsm.space.vocabulary import word_keys
 
 # Counts are weighted so many at a time: enough for BLAS, and few enough to stay in cache.
 _BATCH_CELLS = 1 << 19
@@ -32,23 +33,29 @@ class CountEncoder:
     max_uses = None
 
     def __init__(self, core: Space, *, keep_triggers: bool = False) -> None:
-        if core.projection is None:
+        if core.projection is None or core.imported:
             raise DsmError("the count encoder needs a space that `dsm build` made from a corpus.")
         self.core, self.keep_triggers = core, keep_triggers
         self._projection = core.projection
-        self._columns: WeakKeyDictionary[Corpus, IntArray] = WeakKeyDictionary()
+        self._read: tuple[Corpus, Contexts, IntArray | None] | None = None
 
     def core_for(self, corpus: Corpus, keys: Sequence[str] | None) -> Space:
         return self.core
 
     def encode(self, uses: Occurrences) -> "CountedUses":
         corpus, projection = uses.corpus, self._projection
-        if corpus not in self._columns:
-            self._columns[corpus] = match_contexts(corpus, projection.recipe, projection.contexts)
-        columns = self._columns[corpus]
+        if self._read is None or self._read[0] is not corpus:
+            recipe = projection.recipe
+            words = word_keys(corpus, recipe)
+            own = None
+            if recipe.add_contexts:
+                own = np.append(projection.own_columns(words.values), -1)[words.codes]
+            self._read = corpus, Contexts.of(corpus, recipe, words, projection.contexts), own
+        _, contexts, own = self._read
         if uses.triggers is not None and not self.keep_triggers:
-            columns = np.where(uses.triggers, np.int32(-1), columns)
-        return CountedUses(projection, corpus, columns, uses.positions)
+            contexts = contexts.without(uses.triggers)
+        own_columns = None if own is None else own[corpus.types[uses.positions]]
+        return CountedUses(projection, contexts, uses.positions, own_columns)
 
     def token_vectors(self, uses: Occurrences) -> FloatArray:
         """Each use's own contexts, weighted and projected. Their mean is not the usage's vector."""
@@ -60,66 +67,92 @@ class CountEncoder:
 
 @dataclass(frozen=True, eq=False)
 class CountedUses:
-    """Uses whose contexts are read from the corpus when they are first pooled."""
+    """Uses whose contexts are read from the corpus when they are first pooled.
+
+    own_columns: for each use, the column of its own word, where the recipe adds context vectors.
+    """
 
     projection: Projection
-    corpus: Corpus
-    context_of_type: IntArray
+    contexts: Contexts
     positions: IntArray
+    own_columns: IntArray | None
 
     def take(self, items: IntArray) -> "CountedUses":
-        return replace(self, positions=self.positions[items])
+        own = None if self.own_columns is None else self.own_columns[items]
+        return replace(self, positions=self.positions[items], own_columns=own)
 
     def pool(self, groups: IntArray, n_groups: int) -> FloatArray:
         if len(groups) > 1:
-            return self._pool_densely(groups, n_groups)
-        counts = count_groups(self._spans, groups[0], n_groups, len(self.projection.contexts))
-        vectors = self.projection.reduce(self.projection.weigh(counts, workers=1), workers=1)
-        return (vectors if isinstance(vectors, np.ndarray) else vectors.toarray())[None]
+            vectors = self._pool_densely(groups, n_groups)
+        else:
+            counts = self.contexts.count_groups(self._spans, groups[0], n_groups)
+            rows = self.projection.reduce(self.projection.weigh(counts, workers=1), workers=1)
+            vectors = (rows if isinstance(rows, np.ndarray) else rows.toarray())[None]
+        if self.own_columns is not None:
+            vectors += self._context_vectors(self.own_columns, groups, n_groups)
+        return vectors
 
     def _pool_densely(self, groups: IntArray, n_groups: int) -> FloatArray:
         """Groupings of the same uses share their few contexts, so BLAS can project them."""
-        columns, stream = self._own_columns
+        columns, uses = self._met
         vectors = np.zeros((len(groups) * n_groups, self.projection.dim), dtype=np.float32)
         step = max(32, _BATCH_CELLS // (n_groups * len(columns) + 1))
         for start in range(0, len(groups), step):
             batch = np.ascontiguousarray(groups[start : start + step], dtype=np.int32)
-            counts = np.zeros((len(batch) * n_groups, len(columns)), dtype=np.int32)
-            _tally(stream, self._spans.bounds, batch, n_groups, counts)
-            weights = self.projection.weigh_dense(counts, columns)
+            counts = np.zeros((len(batch) * n_groups, len(columns)), dtype=np.float32)
+            _tally(*uses, batch, n_groups, counts)
+            weights = self.projection.marginals.weigh_dense(counts, columns)
             rows = vectors[start * n_groups :][: len(counts)]
-            if self._own_basis is None:
+            if self._met_basis is None:
                 rows[:, columns] = weights
             else:
-                np.matmul(weights, self._own_basis, out=rows)
+                self.projection.finish(np.matmul(weights, self._met_basis, out=rows), workers=1)
         return vectors.reshape(len(groups), n_groups, -1)
 
-    @cached_property
-    def _spans(self) -> Spans:
-        radius = self.projection.recipe.radius
-        return spans_at(self.corpus, self.positions, self.context_of_type, radius)
+    def _context_vectors(self, own: IntArray, groups: IntArray, n_groups: int) -> FloatArray:
+        """For each group, the mean over its uses of their words' vectors as contexts."""
+        columns, words = np.unique(own, return_inverse=True)
+        grouping, use = np.nonzero(groups >= 0)
+        cells = grouping * n_groups + groups[grouping, use], words[use]
+        counts = csr_array((np.ones(len(use)), cells), (len(groups) * n_groups, len(columns)))
+        sums = counts @ self.projection.context_vectors(columns)
+        means = sums / np.maximum(counts.sum(axis=1), 1)[:, None]
+        return means.astype(np.float32).reshape(len(groups), n_groups, -1)
 
     @cached_property
-    def _own_columns(self) -> tuple[IntArray, IntArray]:
-        """The columns that these uses have, and their contexts numbered among those."""
-        met = np.zeros(len(self.projection.contexts), dtype=bool)
-        met[self._spans.stream] = True
-        return np.flatnonzero(met), (np.cumsum(met) - 1).astype(np.uint32)[self._spans.stream]
+    def _spans(self) -> list[Spans]:
+        return self.contexts.spans(self.positions)
 
     @cached_property
-    def _own_basis(self) -> FloatArray | None:
+    def _met(self) -> tuple[IntArray, tuple[FloatArray, IntArray, IntArray]]:
+        """The columns that these uses have, and each use's counts among those, as CSR arrays."""
+        each = np.arange(len(self.positions))
+        counts = self.contexts.count_groups(self._spans, each, len(each))
+        met = np.zeros(self.contexts.size, dtype=bool)
+        met[counts.indices] = True
+        columns = (np.cumsum(met) - 1).astype(np.uint32)[counts.indices]
+        arrays = counts.data.astype(np.float32), columns, counts.indptr.astype(np.uint64)
+        return np.flatnonzero(met), arrays
+
+    @cached_property
+    def _met_basis(self) -> FloatArray | None:
         basis = self.projection.basis
-        return None if basis is None else basis[self._own_columns[0]]
+        return None if basis is None else basis[self._met[0]]
 
 
 @njit(cache=True, nogil=True)
 def _tally(
-    stream: IntArray, bounds: IntArray, groups: IntArray, n_groups: int, counts: IntArray
+    amounts: FloatArray,
+    columns: IntArray,
+    indptr: IntArray,
+    groups: IntArray,
+    n_groups: int,
+    counts: FloatArray,
 ) -> None:
     """Add each use's contexts to the row of its group, once for each grouping."""
     for grouping in range(len(groups)):
-        for use in range(len(bounds)):
+        for use in range(len(indptr) - 1):
             if groups[grouping, use] >= 0:
                 row = counts[grouping * n_groups + groups[grouping, use]]
-                for at in range(np.uint32(bounds[use, 0]), np.uint32(bounds[use, 1])):
-                    row[stream[at]] += 1
+                for at in range(indptr[use], indptr[use + 1]):
+                    row[columns[at]] += amounts[at]

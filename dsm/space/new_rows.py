@@ -15,7 +15,7 @@ def aligned_counts(
     """A row for each key and a column for each of `contexts`. Other contexts are dropped."""
     if isinstance(counts, Space):
         fitted = counts.projection
-        if fitted is None or fitted.basis is not None or fitted.recipe.weight != "none":
+        if fitted is None or not fitted.recipe.keeps_counts:
             raise DsmError("only raw counts can be projected: build with weight='none', dim=0.")
         entries = sparse.coo_array(counts.matrix)
         labels, label, row, value = fitted.contexts, entries.col, entries.row, entries.data

@@ -7,40 +7,47 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsm.arrays import FloatArray, IntArray
-from dsm.parallel import thread_map
+from dsm.space.marginals import Marginals
 from dsm.space.recipe import Recipe
-from dsm.space.weighting import WEIGHTS
+from dsm.space.vocabulary import without_number
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_BLOCK_ENTRIES = 1 << 17
 # A row that keeps less of its length than this lies outside the basis: the rest is rounding.
 _LEAST_KEPT = 1e-4
+
+#: The fields of a projection that are arrays, or None where the recipe has no use for them.
+ARRAYS = ("context_totals", "basis", "singular_values", "sampled_totals", "idf", "mean")
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A row x of counts is weighted with the core's column sums, then multiplied by V.
+    """A row x of counts is weighted with the core's marginals, then reduced with its basis.
 
     contexts: the label of each column.
-    context_totals: the core's column sums c. Their sum is N.
-    basis: V, (contexts, dimensions), or None in a space that is not reduced.
+    context_totals, sampled_totals, idf: the core's `Marginals`.
+    basis: (contexts, dimensions): the V of an SVD, the Hᵀ of an NMF, or a random matrix. None in
+        a space that is not reduced.
+    mean: what centring subtracts.
     """
 
     recipe: Recipe
     contexts: list[str]
-    context_totals: IntArray
+    context_totals: FloatArray
     basis: FloatArray | None = None
     singular_values: FloatArray | None = None
+    sampled_totals: FloatArray | None = None
+    idf: FloatArray | None = None
+    mean: FloatArray | None = None
 
     @property
     def dim(self) -> int:
@@ -49,55 +56,75 @@ class Projection:
     def fingerprint(self) -> str:
         """A name that two projections share only if their vectors can be compared."""
         digest = hashlib.sha256(json.dumps([asdict(self.recipe), self.contexts]).encode())
-        digest.update(self.context_totals.tobytes())
-        if self.basis is not None:
-            digest.update(np.ascontiguousarray(self.basis).data)
+        for name in ARRAYS:
+            if (array := getattr(self, name)) is not None:
+                digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
 
+    @cached_property
+    def marginals(self) -> Marginals:
+        return Marginals(self.recipe, self.context_totals, self.sampled_totals, self.idf)
+
+    def project(self, counts: csr_array, keys: Sequence[str]) -> FloatArray | csr_array:
+        """The vectors of rows of counts. Their keys matter only where the recipe adds contexts."""
+        return self.with_contexts(self.reduce(self.weigh(counts)), keys)
+
     def weigh(self, counts: csr_array, *, workers: int | None = None) -> csr_array:
-        """Weighted rows in float32, or in float64 if they are to stay exact counts."""
-        from scipy.sparse import csr_array, vstack
-
-        dtype = np.float64 if (self.recipe.weight, self.recipe.dim) == ("none", 0) else np.float32
-
-        def weigh_rows(rows: tuple[int, int]) -> csr_array:
-            block = counts[rows[0] : rows[1]]
-            targets = np.repeat(block.sum(axis=1).astype(np.float64), np.diff(block.indptr))
-            weights = self._weights(block.data.astype(np.float64), targets, block.indices)
-            block = csr_array((weights.astype(dtype), block.indices, block.indptr), block.shape)
-            block.eliminate_zeros()
-            return block
-
-        cuts = np.searchsorted(counts.indptr, np.arange(0, counts.nnz, _BLOCK_ENTRIES))
-        blocks = pairwise(np.unique([0, *cuts, counts.shape[0]]))
-        return vstack(list(thread_map(weigh_rows, blocks, workers=workers)), format="csr")
+        return self.marginals.weigh(counts, workers=workers)
 
     def reduce(self, weighted: csr_array, *, workers: int | None = None) -> FloatArray | csr_array:
-        """X·V, or X itself in a space that is not reduced."""
+        """The vectors of weighted rows X, which are X itself in a space that is not reduced."""
         if self.basis is None:
             return weighted
         from dsm.space.product import multiply
 
-        vectors = multiply(weighted, self.basis, workers=workers)
+        products = multiply(weighted, self.basis, workers=workers)
         # No row is shorter than its first weight, so this bound never drops a row wrongly.
         first = weighted.data.take(weighted.indptr[:-1], mode="clip") if weighted.nnz else 0
-        vectors[np.einsum("ij,ij->i", vectors, vectors) < (_LEAST_KEPT * first) ** 2] = 0
+        products[np.einsum("ij,ij->i", products, products) < (_LEAST_KEPT * first) ** 2] = 0
+        return self.finish(products, workers=workers)
+
+    def finish(self, products: FloatArray, *, workers: int | None = None) -> FloatArray:
+        """Turn X·basis into vectors, in place. A row of zeros has no vector, and stays so."""
+        if self.recipe.reduce == "nmf":
+            from dsm.space.nmf import solve_mixtures
+
+            solve_mixtures(self._gram, products, workers=workers)
+        if self.recipe.exponent != 1:
+            products *= self.powers(self.recipe.exponent - 1)
+        return self.centred(products)
+
+    def centred(self, vectors: FloatArray) -> FloatArray:
+        """Subtract the mean, if there is one, in place."""
+        if self.mean is not None:
+            np.subtract(vectors, self.mean, out=vectors, where=vectors.any(axis=1, keepdims=True))
         return vectors
 
-    def weigh_dense(self, counts: IntArray, columns: IntArray) -> FloatArray:
-        """Weights in float32 for dense rows that hold the counts of only some columns."""
-        totals = np.maximum(counts.sum(axis=-1, keepdims=True), 1).astype(np.float32)
-        return self._weights(counts.astype(np.float32), totals, columns)
+    def powers(self, exponent: float) -> FloatArray:
+        """Sᵖ."""
+        return np.asarray(self.singular_values) ** np.float32(exponent)
 
-    def _weights(self, counts: FloatArray, targets: FloatArray, columns: IntArray) -> FloatArray:
-        contexts = self._divisors[columns].astype(counts.dtype, copy=False)
-        return WEIGHTS[self.recipe.weight](counts, targets, contexts, self._total)
+    def with_contexts(
+        self, vectors: FloatArray | csr_array, keys: Sequence[str]
+    ) -> FloatArray | csr_array:
+        """Add to each vector, in place, that of its key as a context, if the recipe says so."""
+        if self.recipe.add_contexts:
+            vectors += self.context_vectors(self.own_columns(keys))
+        return vectors
+
+    def own_columns(self, keys: Sequence[str]) -> IntArray:
+        """For each key, the column in which its word is a context, or -1."""
+        column_of = {context: column for column, context in enumerate(self.contexts)}
+        words = map(without_number, keys) if self.recipe.key == "lemma-pos-number" else keys
+        return np.array([column_of.get(word, -1) for word in words], dtype=np.intp)
+
+    def context_vectors(self, columns: IntArray) -> FloatArray:
+        """The rows of V·Sᵖ for some columns, and zeros for -1."""
+        vectors = np.asarray(self.basis)[columns] * self.powers(self.recipe.exponent)
+        vectors[columns < 0] = 0
+        return vectors
 
     @cached_property
-    def _total(self) -> float:
-        return float(self.context_totals.sum())
-
-    @cached_property
-    def _divisors(self) -> FloatArray:
-        # A context that the core never met says nothing, and must not divide by zero.
-        return np.where(self.context_totals > 0, self.context_totals, np.inf)
+    def _gram(self) -> FloatArray:
+        basis = np.asarray(self.basis, dtype=np.float64)
+        return basis.T @ basis

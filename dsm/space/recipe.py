@@ -1,30 +1,57 @@
 """The recipe of a space: every choice between a corpus and its vectors."""
 
-import re
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
-from dsm.corpus.shard import MAX_SENTENCE
 from dsm.errors import DsmError, check_choice
-from dsm.space.weighting import WEIGHTS
+from dsm.space.kinds import parse_context
+from dsm.space.weighting import NORMS, SCALES, SHIFTABLE, WEIGHTS
 
 KEYS = ("form", "lemma", "form-pos", "lemma-pos", "lemma-pos-number")
+REDUCTIONS = ("svd", "nmf", "random")
+
+_CHOICES: dict[str, Collection[str]] = {
+    "weight": WEIGHTS,
+    "scale": SCALES,
+    "normalise": NORMS,
+    "reduce": REDUCTIONS,
+}
+_RANGES = {
+    **dict.fromkeys(["min_count", "max_targets", "max_contexts", "shift"], (1, math.inf)),
+    **dict.fromkeys(["dim", "seed"], (0, math.inf)),
+    **dict.fromkeys(["subsample", "smoothing"], (0, 1)),
+    "exponent": (-2, 2),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """How to build a space.
+    """How to build a space. Each field's default is the plain choice; `build` starts from a preset.
 
     key: what a row stands for: "form" (cats), "lemma" (cat), "form-pos" (cats-n), "lemma-pos"
         (cat-n) or "lemma-pos-number" (cat-n, cat-sg and cat-pl). By default "lemma-pos" where
         the corpus has lemmas and tags, and "form" elsewhere. Contexts have no number.
     keep_case: whether *Cat* and *cat* are two words.
-    context: "sentence", or "window:N" for N tokens on each side, within the sentence.
+    context: "sentence", "document", "dependency", "untyped-dependency", or "window:N",
+        "directional:N" or "positional:N" for N tokens on each side, which may end in ":linear" or
+        ":harmonic" to weigh by distance. A "+" joins kinds.
     content_contexts: whether only nouns, verbs, adjectives and adverbs are contexts.
     min_count: the least frequency of a target or a context.
-    max_targets, max_contexts: keep only so many of the most frequent.
-    weight: "ppmi" or "none".
-    dim: the dimensions to keep by truncated SVD, or 0 for one a context.
+    max_targets, max_contexts: keep only so many of the most frequent, of each kind of context.
+    subsample: t. A row or column with a share f > t of all counts is multiplied by √(t / f).
+    weight: an association measure, such as "ppmi", or "none".
+    smoothing: the power that the contexts' totals are raised to.
+    shift: k, whose logarithm is subtracted from PMI.
+    positive: whether negative weights become 0.
+    scale: "log" or "root" to damp the weights.
+    normalise: "l1" or "l2" to bring weighted rows to length 1, before they are reduced.
+    reduce: "svd", "nmf" or "random".
+    dim: the dimensions to reduce to, or 0 for one a context.
+    exponent: p, for the vectors U·Sᵖ of an SVD.
+    add_contexts: whether a word's vector as a context is added to it: U·Sᵖ + V·Sᵖ.
+    centre: whether the core's mean is subtracted from the reduced vectors.
     """
 
     key: str | None = None
@@ -34,46 +61,77 @@ class Recipe:
     min_count: int = 5
     max_targets: int | None = None
     max_contexts: int | None = None
+    subsample: float = 0.0
     weight: str = "ppmi"
+    smoothing: float = 1.0
+    shift: float = 1.0
+    positive: bool = False
+    scale: str = "none"
+    normalise: str = "none"
+    reduce: str = "svd"
     dim: int = 300
+    exponent: float = 1.0
+    add_contexts: bool = False
+    centre: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:
         if self.key is not None:
             check_choice("key", self.key, KEYS)
-        check_choice("weight", self.weight, WEIGHTS)
-        if not re.fullmatch(r"sentence|window:[1-9][0-9]{0,8}", self.context):
-            raise DsmError(
-                f"context must be 'sentence' or a window such as 'window:5', not '{self.context}'."
-            )
-        least = {"min_count": 1, "max_targets": 1, "max_contexts": 1, "dim": 0, "seed": 0}
-        for name, bound in least.items():
-            if (value := getattr(self, name)) is not None and value < bound:
-                raise DsmError(f"{name.replace('_', '-')} must be {bound} or more, not {value}.")
+        for name, choices in _CHOICES.items():
+            check_choice(name, getattr(self, name), choices)
+        for name, (least, most) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                allowed = f"{least} or more" if most == math.inf else f"from {least} to {most}"
+                raise DsmError(f"{name.replace('_', '-')} must be {allowed}, not {value}.")
+        self._check_combination()
+
+    def _check_combination(self) -> None:
+        kinds = parse_context(self.context)
+        if self.shift != 1 and self.weight not in SHIFTABLE:
+            raise DsmError(f"a shift needs one of the weights {', '.join(SHIFTABLE)}.")
+        if (self.exponent != 1 or self.add_contexts) and not (self.reduce == "svd" and self.dim):
+            raise DsmError("--exponent and --add-contexts need an SVD, with --dim above 0.")
+        if (self.centre or self.reduce != "svd") and not self.dim:
+            raise DsmError("--centre and --reduce need --dim above 0, for dense vectors.")
+        if self.add_contexts and not any(kind.bare for kind in kinds):
+            raise DsmError("--add-contexts needs contexts that are plain words, such as window:5.")
 
     @property
-    def radius(self) -> int:
-        """How far contexts lie from their target. A sentence is a window wider than any."""
-        return MAX_SENTENCE if self.context == "sentence" else int(self.context.partition(":")[2])
+    def keeps_counts(self) -> bool:
+        """Whether the matrix is the counts as they were made."""
+        steps = self.weight, self.scale, self.normalise
+        return steps == ("none",) * 3 and not self.subsample and not self.dim
 
 
-PRESETS = {
+#: A preset's settings, each under the option whose method it was tuned for, if any.
+PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
+    "default": {},
     # The core space of Hürlimann, Bernardi and Paperno (2014).
-    "coercion": Recipe(
-        key="lemma-pos-number",
-        context="sentence",
-        content_contexts=True,
-        max_contexts=20_000,
-        dim=400,
-    ),
+    "coercion": {
+        None: {
+            "key": "lemma-pos-number",
+            "context": "sentence",
+            "content_contexts": True,
+            "max_contexts": 20_000,
+            "dim": 400,
+        }
+    },
 }
 
 
 def make_recipe(preset: str | None = None, **changes: Any) -> Recipe:
-    """The default recipe or a preset, with some choices changed.
+    """A preset with some choices changed.
+
+    Naming a `context`, a `weight` or a way to `reduce` gives that method plain, without what the
+    preset had tuned for its own.
 
     >>> make_recipe("coercion", dim=100).context
     'sentence'
     """
-    base = Recipe() if preset is None else PRESETS[check_choice("preset", preset, PRESETS)]
-    return replace(base, **changes)
+    named = {*changes, "reduce"} if changes.get("dim") == 0 else set(changes)
+    settings: dict[str, Any] = {}
+    for method, tuned in PRESETS[check_choice("preset", preset or "default", PRESETS)].items():
+        if method not in named:
+            settings |= tuned
+    return Recipe(**settings | changes)

@@ -2,10 +2,11 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from dsm.space.projection import Projection
+from dsm.space.projection import ARRAYS, Projection
 from dsm.space.recipe import Recipe
 from dsm.space.space import Space
 from dsm.storage import PathName, open_folder, write_json, write_manifest, writing
@@ -27,8 +28,7 @@ def write_space(space: Space, folder: Path) -> None:
         arrays |= {part: getattr(space.matrix.tocsr(), part) for part in _SPARSE_PARTS}
     if fitted := space.projection:
         write_json(folder / "contexts.json", fitted.contexts)
-        arrays["context_totals"] = fitted.context_totals
-        arrays |= {"basis": fitted.basis, "singular_values": fitted.singular_values}
+        arrays |= {name: getattr(fitted, name) for name in ARRAYS}
     for name, array in arrays.items():
         if array is not None:
             np.save(folder / name, array, allow_pickle=False)
@@ -43,7 +43,7 @@ def load_space(path: PathName) -> Space:
     folder = open_folder(path, "space")
     manifest = folder.manifest
 
-    def optional(name: str) -> np.ndarray | None:
+    def optional(name: str) -> Any:
         return folder.array(name) if f"{name}.npy" in folder else None
 
     matrix = optional("vectors")
@@ -55,9 +55,7 @@ def load_space(path: PathName) -> Space:
     projection = manifest["recipe"] and Projection(
         Recipe(**manifest["recipe"]),
         folder.json("contexts"),
-        folder.array("context_totals"),
-        optional("basis"),
-        optional("singular_values"),
+        **{name: optional(name) for name in ARRAYS},
     )
     keys, frequencies = folder.json("keys"), optional("frequencies")
     space = Space(keys, matrix, frequencies, projection, manifest["basis_id"], manifest["sources"])

@@ -8,6 +8,7 @@ from dsm.arrays import BoolArray, IntArray
 from dsm.corpus.corpus import Column, Corpus
 from dsm.errors import DsmError
 from dsm.space.recipe import Recipe
+from dsm.space.word_lists import WordFilter
 
 #: The content words and their keys' endings. Any other tag ends a key as itself: the-det.
 CONTENT_SUFFIXES = {"NOUN": "n", "VERB": "v", "ADJ": "j", "ADV": "r"}
@@ -40,10 +41,12 @@ def word_keys(corpus: Corpus, recipe: Recipe) -> Column:
     if "-pos" in str(recipe.key):
         corpus.require("upos", f"the key '{recipe.key}'")
         words = _suffixed(words, tags, [CONTENT_SUFFIXES.get(t, t.lower()) for t in tags.values])
-    return Column(np.where(_tagged(corpus, "PUNCT", "SPACE"), -1, words.codes), words.values)
+    return Column(np.where(has_tag(corpus, "PUNCT", "SPACE"), -1, words.codes), words.values)
 
 
-def choose_targets(corpus: Corpus, recipe: Recipe, words: Column) -> Targets:
+def choose_targets(
+    corpus: Corpus, recipe: Recipe, words: Column, only: WordFilter | None = None
+) -> Targets:
     """The rows for `word_keys`, and for nouns in each number if the recipe has those."""
     layers, keys = [words.codes], words.values
     if recipe.key == "lemma-pos-number":
@@ -52,7 +55,10 @@ def choose_targets(corpus: Corpus, recipe: Recipe, words: Column) -> Targets:
         keys = keys + numbered.values
     codes = np.stack(layers)
     frequencies = _frequencies(corpus, codes, len(keys))
-    chosen = _most_frequent(keys, frequencies, recipe.min_count, recipe.max_targets, "word")
+    if only is not None:
+        frequencies *= only.passes(keys, recipe)
+    kind = "word" if only is None or only.wanted is None else "target word"
+    chosen = most_frequent(keys, frequencies, recipe.min_count, recipe.max_targets, kind)
     of_type = _renumber(codes, chosen, len(keys))
     fitted = np.ones(len(chosen), dtype=bool)
     for layer in of_type[1:]:
@@ -60,34 +66,27 @@ def choose_targets(corpus: Corpus, recipe: Recipe, words: Column) -> Targets:
     return Targets([keys[code] for code in chosen], frequencies[chosen], of_type, fitted)
 
 
-def choose_contexts(corpus: Corpus, recipe: Recipe, words: Column) -> Column:
-    """For each type, its context column or -1, with the most frequent context first."""
-    codes, kind = words.codes, "word"
-    if recipe.content_contexts:
-        corpus.require("upos", "choosing content words")
-        codes, kind = np.where(is_content(corpus), codes, -1), "content word"
-    frequencies = _frequencies(corpus, codes, len(words.values))
-    chosen = _most_frequent(words.values, frequencies, recipe.min_count, recipe.max_contexts, kind)
-    return Column(_renumber(codes, chosen, len(words.values)), [words.values[c] for c in chosen])
+def frequent_words(corpus: Corpus, words: Column, recipe: Recipe) -> list[str]:
+    """The words that are frequent enough to be contexts, the most frequent first."""
+    frequencies = _frequencies(corpus, words.codes, len(words.values))
+    kind = "content word" if recipe.content_contexts else "context word"
+    chosen = most_frequent(words.values, frequencies, recipe.min_count, recipe.max_contexts, kind)
+    return [words.values[code] for code in chosen]
 
 
-def match_contexts(corpus: Corpus, recipe: Recipe, contexts: list[str]) -> IntArray:
-    """For each type of any corpus, its column among a built space's contexts, or -1."""
-    words = word_keys(corpus, recipe)
-    column_of = {context: column for column, context in enumerate(contexts)}
-    columns = np.array([*(column_of.get(key, -1) for key in words.values), -1], dtype=np.int32)
-    if recipe.content_contexts:
-        corpus.require("upos", "choosing content words")
-        return np.where(is_content(corpus), columns[words.codes], -1)
-    return columns[words.codes]
+def without_number(key: str) -> str:
+    """cat-n for cat-sg and cat-pl, and any other key as it is."""
+    stem, _, ending = key.rpartition("-")
+    return f"{stem}-{CONTENT_SUFFIXES['NOUN']}" if ending in NUMBER_SUFFIXES.values() else key
 
 
 def is_content(corpus: Corpus) -> BoolArray:
     """For each type, whether it is a noun, verb, adjective or adverb."""
-    return _tagged(corpus, *CONTENT_SUFFIXES)
+    return has_tag(corpus, *CONTENT_SUFFIXES)
 
 
-def _tagged(corpus: Corpus, *wanted: str) -> BoolArray:
+def has_tag(corpus: Corpus, *wanted: str) -> BoolArray:
+    """For each type, whether it has one of these universal tags."""
     tags = corpus.lexicon("upos")
     return np.isin(tags.values, wanted)[tags.codes]
 
@@ -105,7 +104,7 @@ def _number_keys(corpus: Corpus, recipe: Recipe) -> Column:
         next((NUMBER_SUFFIXES[f] for f in value.split("|") if f in NUMBER_SUFFIXES), "")
         for value in features.values
     ]
-    of_nouns = Column(np.where(_tagged(corpus, "NOUN"), features.codes, -1), features.values)
+    of_nouns = Column(np.where(has_tag(corpus, "NOUN"), features.codes, -1), features.values)
     return _suffixed(_words(corpus, recipe), of_nouns, suffixes)
 
 
@@ -128,7 +127,7 @@ def _frequencies(corpus: Corpus, codes: IntArray, size: int) -> IntArray:
     return np.bincount(codes[codes >= 0], counts[codes >= 0], size).astype(np.int64)
 
 
-def _most_frequent(
+def most_frequent(
     keys: list[str], frequencies: IntArray, min_count: int, limit: int | None, kind: str
 ) -> IntArray:
     """Codes by falling frequency. Ties go by key, so the order of the files does not matter."""

@@ -77,7 +77,7 @@ def test_a_word_without_contexts_has_no_similarity(ingest_text, caplog):
     [
         ({}, "no word reaches --min-count 5"),
         ({"preset": "coercion"}, "needs lemmas"),
-        ({"preset": "coersion"}, "preset must be one of coercion"),
+        ({"preset": "coersion"}, "preset must be one of .*coercion"),
         ({"context": "window:0"}, "window:5"),
         ({"dim": -1}, "dim must be 0 or more"),
         ({"parser": "x"}, "not an option"),

@@ -1,0 +1,55 @@
+"""Kinds of context, as a recipe spells them: `window:5:linear+positional:1`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dsm.arrays import FloatArray
+from dsm.corpus.shard import MAX_SENTENCE
+from dsm.errors import DsmError
+
+WINDOWS = ("window", "directional", "positional")
+STRUCTURES = ("sentence", "document", "dependency", "untyped-dependency")
+
+#: What a token at distance d counts for, in a window of the given radius.
+DECAYS: dict[str, Callable[[FloatArray, int], FloatArray]] = {
+    "linear": lambda d, radius: (radius - d + 1) / radius,
+    "harmonic": lambda d, radius: 1 / d,
+}
+
+_WINDOW = re.compile(rf"({'|'.join(WINDOWS)}):([1-9][0-9]{{0,8}})(?::({'|'.join(DECAYS)}))?")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One way in which a token has contexts. A sentence is a window wider than any."""
+
+    name: str
+    radius: int = MAX_SENTENCE
+    decay: str | None = None
+
+    @property
+    def bare(self) -> bool:
+        """Whether its contexts are words alone, with no side, place or relation."""
+        return self.name in ("window", "sentence", "untyped-dependency")
+
+
+def parse_context(context: str) -> list[Kind]:
+    """The kinds that a recipe's `context` joins.
+
+    >>> [(kind.name, kind.radius, kind.decay) for kind in parse_context("window:5:linear")]
+    [('window', 5, 'linear')]
+    """
+    return [_parse_kind(part.strip()) for part in context.split("+")]
+
+
+def _parse_kind(text: str) -> Kind:
+    if text in STRUCTURES:
+        return Kind(text)
+    if window := _WINDOW.fullmatch(text):
+        return Kind(window[1], int(window[2]), window[3])
+    raise DsmError(
+        f"'{text}' is not a kind of context. Give {', '.join(STRUCTURES)}, or a window such as "
+        "window:5, directional:2, positional:2, window:5:linear or window:5:harmonic. "
+        "Join several with +."
+    )

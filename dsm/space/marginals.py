@@ -1,0 +1,124 @@
+"""Weighting rows of counts against a core: subsample, measure, scale, normalise."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsm.arrays import BoolArray, FloatArray, IntArray
+from dsm.parallel import thread_map
+from dsm.space.recipe import Recipe
+from dsm.space.weighting import NORMS, SCALES, WEIGHTS, Cells
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_BLOCK_ENTRIES = 1 << 17
+
+#: From a value for each cell to the sum of each cell's row, or 1 where that is 0.
+_RowSums = Callable[[FloatArray], FloatArray]
+
+
+@dataclass(frozen=True, eq=False)
+class Marginals:
+    """All that weighting needs to know of a core, so that each row is weighted on its own.
+
+    totals: the column sums of the counts.
+    sampled_totals: the same after subsampling, if the recipe has it.
+    idf: for each column, ln(rows / rows that have it), if the recipe's weight is tf-idf.
+    """
+
+    recipe: Recipe
+    totals: FloatArray
+    sampled_totals: FloatArray | None = None
+    idf: FloatArray | None = None
+
+    @classmethod
+    def fit(cls, counts: csr_array, rows: BoolArray, recipe: Recipe) -> Marginals:
+        """The marginals of some rows of `counts`."""
+        fitted = cls(recipe, rows.astype(np.float64) @ counts)
+        if recipe.subsample:
+            kept = rows * fitted._kept(counts.sum(axis=1))
+            fitted = replace(fitted, sampled_totals=(kept @ counts) * fitted._kept_contexts)
+        if recipe.weight == "tf-idf":
+            having = np.bincount(counts[rows].indices, minlength=counts.shape[1])
+            fitted = replace(fitted, idf=np.log(rows.sum() / np.where(having, having, rows.sum())))
+        return fitted
+
+    def weigh(self, counts: csr_array, *, workers: int | None = None) -> csr_array:
+        """Weighted rows in float32, or in float64 if they are to stay exact counts."""
+        from scipy.sparse import csr_array, vstack
+
+        dtype = np.float64 if self.recipe.keeps_counts else np.float32
+
+        def weigh_rows(rows: slice) -> csr_array:
+            block = counts[rows]
+            sizes = np.diff(block.indptr)
+            starts, sizes = block.indptr[:-1][sizes > 0], sizes[sizes > 0]
+
+            def row_sums(values: FloatArray) -> FloatArray:
+                return np.repeat(_or_one(np.add.reduceat(values, starts)), sizes)
+
+            weights = self._weights(block.data.astype(np.float64), block.indices, row_sums)
+            block = csr_array((weights.astype(dtype), block.indices, block.indptr), block.shape)
+            block.eliminate_zeros()
+            return block
+
+        return vstack(list(thread_map(weigh_rows, _blocks(counts), workers=workers)), format="csr")
+
+    def weigh_dense(self, counts: FloatArray, columns: IntArray) -> FloatArray:
+        """Weights in float32 for dense rows that hold the counts of only some columns."""
+        weights = self._weights(counts, columns, lambda x: _or_one(x.sum(axis=-1, keepdims=True)))
+        return weights.astype(np.float32, copy=False)
+
+    def _weights(self, counts: FloatArray, columns: IntArray, row_sums: _RowSums) -> FloatArray:
+        recipe = self.recipe
+
+        def of_columns(values: FloatArray) -> FloatArray:
+            return values[columns].astype(counts.dtype, copy=False)
+
+        if recipe.subsample:
+            counts = counts * self._kept(row_sums(counts)) * of_columns(self._kept_contexts)
+        contexts, total = self._contexts
+        idf = 0.0 if self.idf is None else of_columns(self.idf)
+        cells = Cells(counts, row_sums(counts), of_columns(contexts), total, idf)
+        weights = WEIGHTS[recipe.weight](cells)
+        weights = SCALES[recipe.scale](np.maximum(weights, 0) if recipe.positive else weights)
+        if p := NORMS[recipe.normalise]:
+            weights = weights / row_sums(np.abs(weights) ** p) ** (1 / p)
+        return weights
+
+    def _kept(self, sums: FloatArray) -> FloatArray:
+        """The share of its counts that a row or column keeps: min(1, √(t / (sum / N)))."""
+        return np.sqrt(self._threshold / np.maximum(sums, self._threshold))
+
+    @cached_property
+    def _threshold(self) -> float:
+        return self.recipe.subsample * float(self.totals.sum()) or 1.0
+
+    @cached_property
+    def _kept_contexts(self) -> FloatArray:
+        return self._kept(self.totals)
+
+    @cached_property
+    def _contexts(self) -> tuple[FloatArray, float]:
+        """C and N. Smoothing shares N out anew, and a shift of ln k is a C that is k times more."""
+        totals = self.totals if self.sampled_totals is None else self.sampled_totals
+        total, smoothed = float(totals.sum()), totals**self.recipe.smoothing
+        contexts = smoothed * (self.recipe.shift * total / (smoothed.sum() or 1))
+        # A context that the core never met says nothing, and must not divide by zero.
+        return np.where(totals > 0, contexts, np.inf), total
+
+
+def _or_one(sums: FloatArray) -> FloatArray:
+    return np.where(sums > 0, sums, 1)
+
+
+def _blocks(counts: csr_array) -> Iterator[slice]:
+    cuts = np.searchsorted(counts.indptr, np.arange(0, counts.nnz, _BLOCK_ENTRIES))
+    return (slice(*ends) for ends in pairwise(np.unique([0, *cuts, counts.shape[0]])))

@@ -1,0 +1,62 @@
+"""Non-negative matrix factorisation: X ≈ W·H, with H from scikit-learn."""
+
+import warnings
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from dsm.arrays import FloatArray
+from dsm.errors import DsmError
+from dsm.parallel import thread_map
+
+_TOLERANCE = 1e-6
+_MOST_SWEEPS = 1_000
+_ROWS_PER_JOB = 256
+
+
+def nmf_basis(matrix: csr_array, dim: int, seed: int) -> FloatArray:
+    """Hᵀ, with columns of length 1. A part that came out empty is dropped."""
+    from sklearn.decomposition import NMF
+    from sklearn.exceptions import ConvergenceWarning
+
+    if matrix.data.min() < 0:
+        raise DsmError("NMF cannot take negative weights. Add --positive, or weight by ppmi.")
+    with warnings.catch_warnings():
+        # Its 200 rounds are a budget: the parts are of use well before they stop moving.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        parts = NMF(min(dim, *matrix.shape), random_state=seed).fit(matrix).components_
+    lengths = np.linalg.norm(parts, axis=1)
+    return np.ascontiguousarray(parts[lengths > 0].T / lengths[lengths > 0], dtype=np.float32)
+
+
+def solve_mixtures(gram: FloatArray, products: FloatArray, *, workers: int | None = None) -> None:
+    """Replace each x·Hᵀ by the w ≥ 0 that minimises ‖x - w·H‖, given H·Hᵀ.
+
+    scikit-learn stops when all rows together have converged, so there a row's vector depends on
+    the rows that it comes with. Here each row stops by itself.
+    """
+    jobs = (products[at : at + _ROWS_PER_JOB] for at in range(0, len(products), _ROWS_PER_JOB))
+    list(thread_map(lambda rows: _descend(gram, rows), jobs, workers=workers))
+
+
+@njit(cache=True, nogil=True)
+def _descend(gram: FloatArray, rows: FloatArray) -> None:
+    """Coordinate descent. Most of a mixture stays at 0, and costs nothing."""
+    for at in range(len(rows)):
+        row = rows[at]
+        mixture, slope = np.zeros(len(row)), row.astype(np.float64)
+        enough = _TOLERANCE * np.abs(slope).max()
+        for _ in range(_MOST_SWEEPS):
+            largest = 0.0
+            for part in range(len(row)):
+                step = max(slope[part] / gram[part, part], -mixture[part])
+                if step != 0:
+                    mixture[part] += step
+                    largest = max(largest, abs(step))
+                    for other in range(len(row)):
+                        slope[other] -= step * gram[part, other]
+            if largest <= enough:
+                break
+        for part in range(len(row)):
+            row[part] = mixture[part]
