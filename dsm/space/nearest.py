@@ -1,4 +1,4 @@
-"""The rows that have the largest dot products with each query.
+"""The rows that have the largest dot products, or other scores, with each query.
 
 A look-up from the command line must start quickly, so this module does without numba, and loads
 scipy only for sparse rows.
@@ -6,6 +6,7 @@ scipy only for sparse rows.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from dsm.arrays import FloatArray, IntArray
 from dsm.errors import DsmError
 from dsm.parallel import thread_map, worker_count
+from dsm.space.rows import Rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,8 +30,8 @@ _FEW_QUERIES = 32
 
 
 def top_k(
-    queries: FloatArray | csr_array,
-    rows: FloatArray | csr_array,
+    queries: Rows,
+    rows: Rows,
     k: int,
     *,
     scale: FloatArray | None = None,
@@ -56,24 +58,32 @@ def top_k(
     if k == 0 or queries.shape[0] == 0:
         return unfilled(queries.shape[0], k)
 
-    search = _search_dense if isinstance(rows, np.ndarray) else _search_sparse
     scale = np.ones(rows.shape[0], np.float32) if scale is None else scale.astype(np.float32)
     queries = queries.astype(np.float32, copy=False)
-    indices, scores = search(queries, rows, scale, k, worker_count(workers))
-    scores[indices < 0] = np.nan
-    return indices, scores
+    if isinstance(rows, np.ndarray):
+        return best_rows(queries, rows, k, _products, scale, workers=workers)
+    return _marked(*_search_sparse(queries, rows, scale, k, worker_count(workers)))
 
 
-def _search_dense(
-    queries: FloatArray, rows: FloatArray, scale: FloatArray, k: int, workers: int
+def best_rows(
+    queries: Rows,
+    rows: Rows,
+    k: int,
+    score: Callable[[Rows, Rows], FloatArray],
+    scale: FloatArray,
+    *,
+    workers: int | None = None,
 ) -> Ranking:
-    step = max(_ROWS_PER_BLOCK, k)
+    """Like `top_k`, by any function that scores a block of queries against a block of rows."""
+    k, step = min(k, rows.shape[0]), max(_ROWS_PER_BLOCK, k)
+    if k == 0 or queries.shape[0] == 0:
+        return unfilled(queries.shape[0], k)
 
     def search(first: int) -> Ranking:
         block = queries[first : first + _QUERIES_PER_BLOCK]
-        best = unfilled(len(block), k)
-        for start in range(0, len(rows), step):
-            scores = block @ np.asarray(rows[start : start + step], dtype=np.float32).T
+        best = unfilled(block.shape[0], k)
+        for start in range(0, rows.shape[0], step):
+            scores = score(block, rows[start : start + step]).astype(np.float32, copy=False)
             scores *= scale[start : start + step]
             # Few scores beat the k-th best so far, so one comparison discards nearly all.
             floor = best[1][:, -1:] if start else _below_kth(scores, k)
@@ -82,9 +92,19 @@ def _search_dense(
 
     # Threads of our own share out the selection as well as the products.
     with threadpool_limits(1, "blas"):
-        firsts = range(0, len(queries), _QUERIES_PER_BLOCK)
+        firsts = range(0, queries.shape[0], _QUERIES_PER_BLOCK)
         indices, scores = zip(*thread_map(search, firsts, workers=workers), strict=True)
-    return np.concatenate(indices), np.concatenate(scores)
+    return _marked(np.concatenate(indices), np.concatenate(scores))
+
+
+def _products(queries: FloatArray, rows: FloatArray) -> FloatArray:
+    return queries @ np.asarray(rows, dtype=np.float32).T
+
+
+def _marked(indices: IntArray, scores: FloatArray) -> Ranking:
+    """A finished ranking, with NaN in the places that nothing filled."""
+    scores[indices < 0] = np.nan
+    return indices, scores
 
 
 def _search_sparse(

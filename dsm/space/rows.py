@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -31,7 +32,7 @@ def dots(first: Rows, second: Rows) -> FloatArray:
     """The dot product of each row with its counterpart."""
     if isinstance(first, np.ndarray):
         return np.vecdot(first, second)
-    return (first * second).sum(axis=1)
+    return first.multiply(second).sum(axis=1)
 
 
 def lengths(rows: Rows) -> FloatArray:
@@ -46,4 +47,22 @@ def reciprocal(values: FloatArray) -> FloatArray:
 
 def scaled(rows: Rows, factors: FloatArray) -> Rows:
     """Each row times its own factor."""
-    return stored_like(rows * factors[:, None], rows)
+    if isinstance(rows, np.ndarray):
+        return rows * factors[:, None]
+    data = rows.data * np.repeat(factors, np.diff(rows.indptr))
+    return type(rows)((data, rows.indices, rows.indptr), rows.shape)
+
+
+def stacked(parts: Sequence[Rows], *, side_by_side: bool = False) -> Rows:
+    """Parts that are all dense or all sparse, joined one below another unless side by side."""
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts, axis=int(side_by_side))
+    from scipy.sparse import hstack, vstack
+
+    return (hstack if side_by_side else vstack)(parts, format="csr")
+
+
+def unit_length(vectors: FloatArray) -> FloatArray:
+    """Dense vectors (..., dim) at length 1. A zero vector has no direction, and becomes NaN."""
+    length = lengths(vectors)[..., None]
+    return vectors / np.where(length > 0, length, np.nan)
