@@ -7,7 +7,18 @@ from typing import Annotated
 import typer
 
 from dsm import progress
-from dsm.cli import build, corpora, demo, noun2verb, spaces, studies, usages
+from dsm.cli import (
+    benchmarks,
+    build,
+    composition,
+    conversion,
+    corpora,
+    demo,
+    noun2verb,
+    spaces,
+    studies,
+    usages,
+)
 from dsm.cli.output import Notes, say, show_progress
 from dsm.errors import DsmError
 from dsm.version import VERSION
@@ -27,8 +38,18 @@ for command in (
     corpora.ingest,
     corpora.info,
     build.build,
+    build.cut,
     spaces.neighbours,
     spaces.similarity,
+    spaces.explain,
+    spaces.analogy,
+    composition.phrases,
+    composition.compose,
+    conversion.project,
+    conversion.align,
+    conversion.changes,
+    conversion.convert,
+    benchmarks.evaluate,
     usages.find,
     usages.precision,
     usages.shift,

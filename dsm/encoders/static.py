@@ -11,11 +11,11 @@ from dsm.arrays import FloatArray, IntArray
 from dsm.corpus.corpus import Corpus
 from dsm.encoders.means import TokenVectors
 from dsm.query.occurrences import Occurrences
+from dsm.space.formats.word_vectors import read_word_vectors
 from dsm.space.recipe import Recipe
 from dsm.space.space import Space
 from dsm.space.store import load_space
 from dsm.space.vocabulary import choose_targets, word_keys
-from dsm.space.word_vectors import read_word_vectors
 from dsm.storage import PathName
 
 

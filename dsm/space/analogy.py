@@ -10,14 +10,16 @@ from threadpoolctl import threadpool_limits
 from dsm.arrays import BoolArray, FloatArray, IntArray
 from dsm.errors import check_choice
 from dsm.parallel import thread_map, worker_count
+from dsm.space.measures import dot
 from dsm.space.nearest import Ranking, check_k, unfilled
-from dsm.space.rows import dense, reciprocal, scaled
+from dsm.space.rows import reciprocal, scaled
 from dsm.space.space import Space
 
 METHODS = ("3cosadd", "3cosmul")
 _EPSILON = np.float32(0.001)
-# The cosines of a benchmark's thousand words with so many rows stay in cache.
-_ROWS_PER_BLOCK = 256
+# So many cosines, of the questions' words with a block of rows, stay in cache.
+_BLOCK_COSINES = 1 << 18
+_LEAST_ROWS, _MOST_ROWS = 128, 8192
 
 
 def analogy(
@@ -60,17 +62,20 @@ def solve(
     directions = scaled(space.matrix[words], inverse_lengths[words])
     candidates = np.flatnonzero(eligible)
     k = min(k, len(space))
+    step = int(np.clip(_BLOCK_COSINES // max(len(words), 1), _LEAST_ROWS, _MOST_ROWS))
 
     def search(starts: Sequence[int]) -> Ranking:
         best = unfilled(len(questions), k)
         for start in starts:
-            rows = candidates[start : start + _ROWS_PER_BLOCK]
-            cosines = dense(space.matrix[rows] @ directions.T).T * inverse_lengths[rows]
+            rows = candidates[start : start + step]
+            # A slice of a dense matrix is not a copy.
+            at = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+            cosines = dot(directions, space.matrix[at]) * inverse_lengths[at]
             cosines = np.ascontiguousarray((cosines + 1) / 2 if multiply else cosines, np.float32)
             _improve(cosines, rows, places, questions, multiply, *best)
         return best
 
-    shares = np.array_split(np.arange(0, len(candidates), _ROWS_PER_BLOCK), worker_count())
+    shares = np.array_split(np.arange(0, len(candidates), step), worker_count())
     with threadpool_limits(1, "blas"):
         found = list(thread_map(search, [share.tolist() for share in shares]))
     rows, scores = (np.hstack(part) for part in zip(*found, strict=True))

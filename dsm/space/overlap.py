@@ -25,7 +25,7 @@ def sum_over_shared(term: str, x: Rows, y: Rows) -> FloatArray:
 
 
 @njit(cache=True, inline="always")
-def _term(term: int, x: float, y: float) -> float:
+def _term(term: int, x: np.float32, y: np.float32) -> np.float32:
     if term == _MINIMUM:  # min(|x|, |y|) if they have one sign, and otherwise 0
         return _HALF * (abs(x) + abs(y) - abs(x - y))
     if not (x > 0 and y > 0):

@@ -17,13 +17,12 @@ import pandas as pd
 
 from dsm.arrays import BoolArray, FloatArray, IntArray
 from dsm.errors import DsmError, UnknownWordError
-from dsm.space.nearest import top_k
+from dsm.space import comparison
+from dsm.space.rows import Rows, dense, lengths, unit_length
 from dsm.space.vocabulary import NUMBER_SUFFIXES
 from dsm.storage import PathName
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
     from dsm.space.projection import Projection
 
 log = logging.getLogger(__name__)
@@ -45,7 +44,7 @@ class Space:
     """
 
     keys: list[str]
-    matrix: FloatArray | csr_array
+    matrix: Rows
     frequencies: IntArray | None = None
     projection: Projection | None = None
     basis_id: str = field(default_factory=lambda: uuid4().hex[:16])
@@ -69,7 +68,7 @@ class Space:
 
     def __getitem__(self, key: str) -> FloatArray:
         """A copy of a key's vector, as a dense array."""
-        return _dense(self.matrix[[self.row(key)]])[0]
+        return dense(self.matrix[[self.row(key)]])[0]
 
     def __repr__(self) -> str:
         return f"<Space: {self.summary()}>"
@@ -92,7 +91,8 @@ class Space:
         facts: dict[str, Any] = {"kind": "space", "rows": len(self), "dim": self.dim}
         if self.projection is not None:
             facts["contexts"] = len(self.projection.contexts)
-            facts |= {k: v for k, v in asdict(self.projection.recipe).items() if k not in facts}
+            recipe = {} if self.imported else asdict(self.projection.recipe)
+            facts |= {name: value for name, value in recipe.items() if name not in facts}
         return facts
 
     def row(self, key: str) -> int:
@@ -133,55 +133,69 @@ class Space:
         log.info("Taking '%s' as '%s'.%s", word, readings[0], others)
         return readings[0]
 
-    def similarity(self, first: str, second: str, *, other: Space | None = None) -> float:
-        """The cosine of two keys, the second from `other` if given. NaN if either has no vector."""
-        other = self._comparable(other)
-        cosine = self.directions([first])[0] @ other.directions([second])[0].astype(np.float64)
-        return float(np.clip(cosine, -1, 1))
+    def key_for(self, word: str) -> str | None:
+        """Like `resolve` for one of many words: silent, and None if there is no such key."""
+        row = self.row(word) if word in self else self.bare_words.get(word.lower())
+        return None if row is None else self.keys[row]
+
+    def similarity(
+        self, first: str, second: str, *, measure: str = "cosine", other: Space | None = None
+    ) -> float:
+        """How close two keys are, the second from `other` if given. NaN if either has no vector.
+
+        measure: cosine, dot, euclidean, manhattan, jaccard, lin, jensen-shannon or rank. Larger
+            is always closer: a distance d is given as 1 / (1 + d), and a rank r as 1 / r.
+        """
+        return float(self.similarities([(first, second)], measure=measure, other=other)[0])
+
+    def similarities(
+        self,
+        pairs: Sequence[tuple[str, str]],
+        *,
+        measure: str = "cosine",
+        other: Space | None = None,
+    ) -> FloatArray:
+        """The `similarity` of each pair of keys."""
+        other = self.comparable(other)
+        firsts, seconds = self.rows([a for a, _ in pairs]), other.rows([b for _, b in pairs])
+        return comparison.similarities(self, firsts, other, seconds, measure)
 
     def directions(self, keys: Sequence[str]) -> FloatArray:
         """The keys' vectors at length 1, as dense rows. A key without a vector has NaN."""
-        return unit_length(_dense(self._vectors(keys)[1]))
+        return unit_length(dense(self.matrix[self.rows(keys)]))
 
     def neighbours(
         self,
-        words: str | Sequence[str],
+        words: str | Sequence[str] | FloatArray,
         *,
         k: int = 10,
         pos: str | None = None,
+        measure: str = "cosine",
         other: Space | None = None,
     ) -> pd.DataFrame:
-        """The `k` keys nearest to each word by cosine: `word`, `neighbour`, `similarity`.
+        """The `k` keys nearest to each word or vector: `word`, `neighbour`, `similarity`.
 
         pos: take only keys with this ending, such as "n".
         other: take the neighbours from another space in the same basis.
 
-        In a sparse space, rows that share no context with a word are not its neighbours.
+        In a sparse space, rows that share no context with a word are not its neighbours, unless
+        the measure is a distance.
         """
-        if k < 1:
-            raise DsmError(f"the number of neighbours must be 1 or more, not {k}.")
-        words = [words] if isinstance(words, str) else list(words)
-        other = self._comparable(other)
-        rows, vectors = self._vectors(words)
-        eligible = other.lengths > 0
-        if pos is not None:
-            eligible &= other.ending_in(pos)
-            if not eligible.any():
-                raise DsmError(f"no key of the space ends in '-{pos}'.")
-        scale = 1 / np.where(eligible, other.lengths, np.nan)
-        found, products = top_k(vectors, other.matrix, k + 1, scale=scale)
-        cosines = products / np.where(self.lengths[rows] > 0, self.lengths[rows], np.nan)[:, None]
-        keep = ~np.isnan(cosines)
-        if other is self:
-            keep &= found != rows[:, None]
-        keep &= np.cumsum(keep, axis=1) <= k
-        return pd.DataFrame(
-            {
-                "word": [words[word] for word in np.nonzero(keep)[0].tolist()],
-                "neighbour": [other.keys[row] for row in found[keep].tolist()],
-                "similarity": np.clip(cosines[keep], -1, 1).astype(np.float64),
-            }
-        )
+        asked, other = self, self.comparable(other)
+        if isinstance(words, np.ndarray) and words.dtype.kind in "iuf":
+            asked = self._of_vectors(np.atleast_2d(words).astype(np.float32))
+            words = asked.keys
+        keys = [words] if isinstance(words, str) else list(words)
+        return comparison.neighbour_table(asked, keys, other, k, pos, measure)
+
+    def comparable(self, other: Space | None) -> Space:
+        """`other`, which must be in this space's basis, or else this space."""
+        if other is not None and other.basis_id != self.basis_id:
+            raise DsmError(
+                "the two spaces have different bases, so their vectors cannot be compared. "
+                "Project the counts of one onto the other, or align them."
+            )
+        return self if other is None else other
 
     def project(self, counts: Space | Mapping[str, Mapping[str, float]]) -> Space:
         """New rows in this space's basis, from their raw counts. Contexts are matched by label.
@@ -193,7 +207,7 @@ class Space:
         if self.projection is None:
             raise DsmError("this space was not built from counts, so it cannot project new rows.")
         matrix = aligned_counts(counts, self.projection.contexts)
-        vectors = self.projection.reduce(self.projection.weigh(matrix))
+        vectors = self.projection.project(matrix, list(counts))
         frequencies = counts.frequencies if isinstance(counts, Space) else None
         return Space(list(counts), vectors, frequencies, self.projection, self.basis_id)
 
@@ -214,10 +228,15 @@ class Space:
         key = self.projection.recipe.key if self.projection else self.sources.get("key")
         return "-pos" in str(key)
 
+    @property
+    def imported(self) -> bool:
+        """Whether another tool made the matrix, so that no recipe says how it was counted."""
+        return "file" in self.sources
+
     @cached_property
     def lengths(self) -> FloatArray:
         """The Euclidean length of each row. It is 0 for a key that had no informative context."""
-        return _lengths(self.matrix)
+        return lengths(self.matrix)
 
     @cached_property
     def bare_words(self) -> dict[str, int]:
@@ -234,12 +253,10 @@ class Space:
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
-    def _vectors(self, keys: Sequence[str]) -> tuple[IntArray, FloatArray | csr_array]:
-        rows = np.array([self.row(key) for key in keys], dtype=np.intp)
-        vectors = self.matrix[rows]
-        for row in rows[~(_lengths(vectors) > 0)]:
-            log.warning("'%s' has no vector: none of its contexts has weight.", self.keys[row])
-        return rows, vectors
+    def _of_vectors(self, vectors: FloatArray) -> Space:
+        if vectors.shape[1:] != (self.dim,) or not np.isfinite(vectors).all():
+            raise DsmError(f"a vector in this space must be {self.dim} finite numbers.")
+        return Space([f"vector {n + 1}" for n in range(len(vectors))], vectors)
 
     def _readings(self, word: str) -> list[str]:
         """Keys that differ from a word by case or part of speech, the most frequent first."""
@@ -251,27 +268,3 @@ class Space:
         stems = (f"{word}-", f"{word.lower()}-")
         keys = [k for k in self.keys if k.startswith(stems) and k[: k.rfind("-") + 1] in stems]
         return [key for key in keys if key.rpartition("-")[2] not in NUMBER_SUFFIXES.values()]
-
-    def _comparable(self, other: Space | None) -> Space:
-        if other is not None and other.basis_id != self.basis_id:
-            raise DsmError(
-                "the two spaces have different bases, so their vectors cannot be compared. "
-                "Project the counts of one onto the other."
-            )
-        return self if other is None else other
-
-
-def unit_length(vectors: FloatArray) -> FloatArray:
-    """Vectors (..., dim) scaled to length 1. A zero vector has no direction, and becomes NaN."""
-    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
-    return vectors / np.where(lengths > 0, lengths, np.nan)
-
-
-def _lengths(matrix: FloatArray | csr_array) -> FloatArray:
-    if isinstance(matrix, np.ndarray):
-        return np.sqrt(np.vecdot(matrix, matrix))
-    return np.sqrt(matrix.power(2).sum(axis=1))
-
-
-def _dense(matrix: FloatArray | csr_array) -> FloatArray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

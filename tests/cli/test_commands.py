@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import subprocess
 import sys
 
@@ -8,28 +7,7 @@ import pandas as pd
 import pytest
 
 import dsm
-from dsm.cli.app import main
 from dsm.cli.output import aligned
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Run a command, check its status, and return what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        with pytest.raises(SystemExit) as exit:
-            main([str(argument) for argument in arguments])
-        printed = capsys.readouterr()
-        assert exit.value.code == status, printed.err
-        return printed
-
-    return run
-
-
-@pytest.fixture
-def records(run):
-    return lambda *arguments: json.loads(run(*arguments, "--json").out)
 
 
 def test_from_tokens_to_similarity(run, records, tmp_path):

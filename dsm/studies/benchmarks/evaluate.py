@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from os import PathLike
 from typing import Any
 
@@ -11,8 +12,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from dsm.arrays import BoolArray, FloatArray, IntArray
-from dsm.errors import DsmError
-from dsm.space.rows import dots, lengths, reciprocal, scaled
+from dsm.errors import DsmError, check_choice
+from dsm.space.comparison import similarities
+from dsm.space.composition import Composition, compose, composition_model
+from dsm.space.measures import MEASURES
+from dsm.space.rows import reciprocal, scaled
 from dsm.space.space import Space
 from dsm.storage import PathName
 from dsm.studies.benchmarks.files import Benchmark, read_benchmark
@@ -26,6 +30,8 @@ def evaluate(
     space: Space,
     files: PathName | Iterable[PathName],
     *,
+    measure: str = "cosine",
+    composition: str | Composition = "additive",
     analogy: str = "3cosadd",
     top: int | None = None,
     sections: bool = False,
@@ -37,18 +43,22 @@ def evaluate(
     purity of k-means clusters for categories. It is taken over the items whose words all have
     vectors, and `coverage` is their share.
 
+    measure: of the similarity of rated pairs, as for `Space.similarity`.
+    composition: of phrases, as for `compose`.
     analogy: "3cosadd" or "3cosmul".
     top: take the questions and answers of analogies from so many of the most frequent words.
     sections: add a row for each section of a file, such as a kind of analogy.
 
-    >>> _ = open("pairs.txt", "w").write("beer wine 9\\nbeer glass 5\\nwine tax 1\\nwine zzz 0\\n")
-    >>> dsm.evaluate(core, "pairs.txt").loc[0, ["benchmark", "metric", "items"]].tolist()
-    ['pairs.txt', 'spearman', np.int64(4)]
+    >>> with open("pairs.txt", "w") as file:
+    ...     print("beer wine 9", "beer glass 5", "wine glass 4", "wine zzz 0", sep="\\n", file=file)
+    >>> dsm.evaluate(core, "pairs.txt")["coverage"].tolist()
+    [0.75]
     """
-    if top is not None and top < 1:
-        raise DsmError(f"top must be 1 or more, not {top}.")
+    if (top is not None and top < 1) or seed < 0:
+        raise DsmError("top must be 1 or more, and the seed 0 or more.")
     benchmarks = map(read_benchmark, [files] if isinstance(files, str | PathLike) else files)
-    examiner = _Examiner(space, Lookup(space), analogy, top, seed)
+    methods = check_choice("the measure", measure, MEASURES), composition_model(composition, space)
+    examiner = _Examiner(space, Lookup(space), *methods, analogy, top, seed)
     return pd.DataFrame([row for b in list(benchmarks) for row in examiner.report(b, sections)])
 
 
@@ -56,6 +66,8 @@ def evaluate(
 class _Examiner:
     space: Space
     lookup: Lookup
+    measure: str
+    composition: Composition
     analogy: str
     top: int | None
     seed: int
@@ -98,17 +110,28 @@ class _Examiner:
             elif benchmark.task == "categories":
                 categories = pd.factorize(benchmark.items["category"][known])[0]
                 results[known] = self._in_majority(rows[known, 0], categories)
+            elif benchmark.task == "phrases":
+                results[known] = self._of_phrases(rows[known])
             else:
-                results[known] = self._similarities(rows[known])
+                firsts, seconds = rows[known].T
+                results[known] = similarities(self.space, firsts, self.space, seconds, self.measure)
         return results
 
-    def _similarities(self, rows: IntArray) -> FloatArray:
-        distinct, place = np.unique(rows, axis=0, return_inverse=True)
-        vectors = [self.space.matrix[column] for column in distinct.T]
-        if len(vectors) == 4:
-            vectors = [vectors[0] + vectors[1], vectors[2] + vectors[3]]
-        x, y = vectors
-        return (dots(x, y) * reciprocal(lengths(x) * lengths(y)))[place]
+    def _of_phrases(self, rows: IntArray) -> FloatArray:
+        if self.measure == "rank":
+            raise DsmError("phrases have no rank among words. Choose another measure.")
+        distinct, place = np.unique(rows.reshape(-1, 2), axis=0, return_inverse=True)
+        phrases = [[self.space.keys[row] for row in pair] for pair in distinct]
+        usable = np.array([self.composition.takes(first) for first, _ in phrases])
+        results, covered = np.full(len(rows), np.nan), usable[place].reshape(-1, 2).all(axis=1)
+        if covered.any():
+            composed = compose(self.space, compress(phrases, usable), self.composition)
+            pairs = (usable.cumsum() - 1)[place].reshape(-1, 2)[covered]
+            # Each pair comes once for each person who rated it.
+            pairs, pair = np.unique(pairs, axis=0, return_inverse=True)
+            values = similarities(composed, pairs[:, 0], composed, pairs[:, 1], self.measure)
+            results[covered] = values[pair]
+        return results
 
     def _answers(self, rows: IntArray) -> FloatArray:
         from dsm.space.analogy import solve

@@ -38,7 +38,12 @@ class Lookup:
                 columns.append(self._bare(words.tolist()))
             else:
                 columns.append(list(map(self._row, words.tolist(), parts.tolist())))
-        return np.array(columns, dtype=np.intp).T
+        rows = np.array(columns, dtype=np.intp).T
+        if benchmark.task == "phrases" and "section" in items:
+            # Composition takes the verb first.
+            turned = (items["section"] == "verbobjects").to_numpy()
+            rows[turned] = rows[turned][:, [1, 0, 3, 2]]
+        return rows
 
     def _bare(self, words: Iterable[str]) -> list[int]:
         return [self.words.get(word.lower(), -1) for word in words]

@@ -3,7 +3,7 @@ import pytest
 from xopen import xopen
 
 import dsm
-from dsm.space import word_vectors
+from dsm.space.formats import word_vectors
 
 WORDS = ["cat", "naïve", "1990", "#", "no\u00a0break", "nan"]
 MATRIX = np.random.default_rng(0).normal(size=(len(WORDS), 5)).astype("<f4")

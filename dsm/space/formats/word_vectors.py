@@ -1,14 +1,11 @@
 """Word vectors in other tools' files: GloVe's text, and word2vec's text and binary."""
 
 import logging
-import lzma
 import re
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from unicodedata import normalize
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -18,16 +15,20 @@ from xopen import xopen
 from dsm.arrays import FloatArray
 from dsm.errors import DsmError
 from dsm.parallel import thread_map
+from dsm.space.formats.labels import escaped, foreign_space, reading, unescaped
+from dsm.space.rows import dense
 from dsm.space.space import Space
-from dsm.storage import PathName
+from dsm.storage import PathName, existing_file
 
 log = logging.getLogger(__name__)
 
 _BLOCK_BYTES = 4 << 20
+_BLOCK_VALUES = 1 << 18
+_MOST_ZEROS = 2e9
 _HEADER = re.compile(rb"(\d+)[ \t]+([1-9]\d*)[ \t\r]*\n")
 _NUMBERS = re.compile(rb"[-+.\deE \t\r]+")
 
-Rows = tuple[list[bytes], FloatArray]
+Entries = tuple[list[bytes], FloatArray]
 
 
 def read_word_vectors(path: PathName) -> Space:
@@ -35,35 +36,84 @@ def read_word_vectors(path: PathName) -> Space:
 
     The format is told from the content. A word that is listed twice keeps its first vector.
 
+    >>> from pathlib import Path
     >>> _ = Path("pets.txt").write_text("cat 3 4\\ndog 4 3\\n")
     >>> round(dsm.read_word_vectors("pets.txt").similarity("cat", "dog"), 2)
     0.96
     """
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise DsmError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            words, matrix = _read(iter(partial(file.read, _BLOCK_BYTES), b""))
-    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise DsmError(
-            f"{path} cannot be read as GloVe or word2vec vectors: {str(error).rstrip('.')}. "
-            "Check that it is such a file, and whole."
-        ) from error
+    path = existing_file(path)
+    with reading(path, "GloVe or word2vec vectors"), xopen(path, "rb", threads=0) as file:
+        words, matrix = _read(_blocks(file))
     rows: dict[str, int] = {}
     for row, word in enumerate(words):
         # word2vec cuts a long word at a byte, which may be in the middle of a character.
-        rows.setdefault(normalize("NFC", word.decode(errors="replace")), row)
+        rows.setdefault(unescaped(word.decode(errors="replace")), row)
     if len(rows) < len(words):
         log.warning(
             "%s repeats %d words. Each keeps its first vector.", path, len(words) - len(rows)
         )
         matrix = matrix[list(rows.values())]
-    return Space(list(rows), matrix, sources={"file": path.name})
+    return foreign_space(list(rows), matrix, None, path.name)
 
 
-def _read(blocks: Iterator[bytes]) -> Rows:
-    head = next(blocks, b"").removeprefix(b"\xef\xbb\xbf")
+def write_text(
+    space: Space, file: IO[bytes], *, header: bool = False, separator: str = " "
+) -> None:
+    """A key and its numbers a line, each with the fewest digits that read back the same."""
+
+    def lines(block: tuple[list[str], FloatArray]) -> bytes:
+        keys, vectors = block
+        digits = pa.array(vectors.ravel()).cast(pa.string())
+        rows = pa.ListArray.from_arrays(np.arange(len(keys) + 1) * space.dim, digits)
+        return joined_lines([pa.array(keys), pc.binary_join(rows, separator)], separator)
+
+    if header:
+        file.write(_header(space))
+    for text in thread_map(lines, _dense_blocks(space)):
+        file.write(text)
+
+
+def write_binary(space: Space, file: IO[bytes]) -> None:
+    file.write(_header(space))
+    for keys, vectors in _dense_blocks(space):
+        rows = zip(keys, vectors.astype("<f4", copy=False), strict=True)
+        file.write(b"".join(b"%s %s\n" % (key.encode(), row.tobytes()) for key, row in rows))
+
+
+def joined_lines(fields: Sequence[pa.Array], separator: str) -> bytes:
+    """Columns of text as lines. Arrow joins them without the GIL."""
+    lines = pc.binary_join_element_wise(*fields, separator)
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+    return text[0].as_buffer().to_pybytes() + b"\n"
+
+
+def text_blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """A file in blocks of whole lines."""
+    return _whole_lines(_blocks(file))
+
+
+def _header(space: Space) -> bytes:
+    return f"{len(space)} {space.dim}\n".encode()
+
+
+def _dense_blocks(space: Space) -> Iterator[tuple[list[str], FloatArray]]:
+    if len(space) * space.dim - space.matrix.size > _MOST_ZEROS:
+        raise DsmError(
+            f"this format would spell out every zero of {space.summary()}. "
+            "Write .sm, .mtx or .parquet, or build the space with --dim."
+        )
+    keys, step = escaped(space.keys), max(_BLOCK_VALUES // space.dim, 1)
+    for start in range(0, len(space), step):
+        yield keys[start : start + step], dense(space.matrix[start : start + step])
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    first = file.read(_BLOCK_BYTES).removeprefix(b"\xef\xbb\xbf")
+    return chain([first], iter(partial(file.read, _BLOCK_BYTES), b""))
+
+
+def _read(blocks: Iterator[bytes]) -> Entries:
+    head = next(blocks).lstrip(b"\r\n")
     if header := _HEADER.match(head):
         dim, head = int(header[2]), head[header.end() :]
     else:
@@ -103,12 +153,14 @@ def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
     yield rest
 
 
-def _text_rows(text: bytes, dim: int) -> Rows:
+def _text_rows(text: bytes, dim: int) -> Entries:
     """Arrow splits and converts the numbers, without the GIL."""
     words, numbers = [], []
     for line in filter(None, map(bytes.rstrip, text.replace(b"\t", b" ").split(b"\n"))):
         # A few of GloVe's words have spaces in them, so the numbers are counted from the end.
         spaces = line.count(b" ") - dim
+        if spaces and len(cells := line.split()) == dim + 1:  # the columns were lined up
+            line, spaces = b" ".join(cells), 0
         *word, rest = line.split(b" ", max(spaces, 0) + 1)
         if spaces < 0 or (spaces and re.fullmatch(rb"(-?\d+\.\d+(e[-+]?\d+)?)?", word[-1])):
             raise ValueError(f"the line {_shown(line)} is not a word and {dim} numbers")
@@ -118,7 +170,7 @@ def _text_rows(text: bytes, dim: int) -> Rows:
     return words, fields.cast(pa.float32()).to_numpy().reshape(-1, dim)
 
 
-def _binary_rows(blocks: Iterable[bytes], dim: int) -> Iterator[Rows]:
+def _binary_rows(blocks: Iterable[bytes], dim: int) -> Iterator[Entries]:
     """Each row is a word, a space and raw floats. Some writers end it with a newline."""
     rest, size = b"", 4 * dim
     for block in blocks:

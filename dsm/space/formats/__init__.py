@@ -1,0 +1,1 @@
+"""Spaces in the files and objects of other tools, in and out."""
