@@ -12,7 +12,7 @@ from dsm.noun2verb.batch import Batch
 from dsm.noun2verb.objective import choice_log_probability, normal_divergence
 from dsm.noun2verb.relations import RELATIONS
 
-_HIDDEN, _EVIDENCE_HIDDEN, _DROPOUT = 64, 8, 0.5
+_HIDDEN, _DROPOUT = 32, 0.5
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,25 @@ class Weigher(nn.Module):
         return (evidence @ self.weights).squeeze(-1)
 
 
-def _perceptron(inputs: int, outputs: int) -> nn.Sequential:
-    """One hidden layer. It starts by saying nothing."""
-    last = nn.Linear(_HIDDEN, outputs)
-    nn.init.zeros_(last.weight)
-    nn.init.zeros_(last.bias)
-    return nn.Sequential(nn.Linear(inputs, _HIDDEN), nn.Tanh(), nn.Dropout(_DROPOUT), last)
+def _hidden_layer(inputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, _HIDDEN), nn.Tanh(), nn.Dropout(_DROPOUT))
+
+
+def silent_layer(inputs: int, outputs: int) -> nn.Linear:
+    """A last layer that starts by saying nothing."""
+    layer = nn.Linear(inputs, outputs)
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
 
 
 class Listener(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self._sizes = [shape.verbs, len(RELATIONS), shape.frames, shape.frames]
-        self.perceptron = _perceptron(2 * shape.dim, sum(self._sizes))
+        self.perceptron = _hidden_layer(2 * shape.dim).append(
+            silent_layer(_HIDDEN, sum(self._sizes))
+        )
         self.verb_evidence = Weigher(shape.verb_features)
         self.object_evidence = Weigher(shape.object_features)
         self.relation_evidence = Weigher(shape.relation_features)
@@ -73,55 +79,64 @@ class Listener(nn.Module):
         return verb.log_softmax(1)[:, :, None] + pair.log_softmax(2), mean, spread
 
 
-class Generator(nn.Module):
-    """A word's logit is its vector's product with what the verb, the relation and z call for."""
+class Chooser(nn.Module):
+    """The logits of words, from a hidden layer in which verb, relation and z are summed.
 
+    The output weights are a linear map of the words' vectors, so any word can be chosen.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.verbs = _hidden_layer(shape.dim)
+        self.relations = nn.Parameter(torch.randn(len(RELATIONS), _HIDDEN) / 2)
+        self.frames = nn.Parameter(torch.randn(shape.frames, _HIDDEN) / 8)
+        self.words = silent_layer(shape.dim, _HIDDEN)
+
+    def forward(self, verbs: Tensor, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The terms of the logits: by verb, by relation, and by dimension of z."""
+        outputs = self.words(words).T / _HIDDEN**0.5
+        return self.verbs(verbs) @ outputs, self.relations @ outputs, self.frames @ outputs
+
+
+class Generator(nn.Module):
     verb_vectors: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.register_buffer("verb_vectors", torch.zeros(shape.verbs, shape.dim))
-        # Each gives a vector for the target and one for the object.
-        self.perceptron = _perceptron(shape.dim, 2 * shape.dim)
-        self.relation_vectors = nn.Parameter(torch.zeros(len(RELATIONS), 2 * shape.dim))
-        self.frame_vectors = nn.Parameter(torch.randn(shape.frames, 2 * shape.dim) / shape.dim)
+        self.target_perceptron, self.object_perceptron = Chooser(shape), Chooser(shape)
         self.verb_evidence = Weigher(shape.verb_features)
         self.relation_evidence = Weigher(shape.relation_features)
+        # With evidence an object suits its target. The paper has them independent, given z.
         self.likeness = nn.Parameter(torch.zeros(()), requires_grad=shape.verb_features > 0)
 
     def target_terms(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """The terms of the targets' logits: by verb, by relation, and by dimension of z."""
-        by_verb, by_relation, by_frame = self._terms(batch.target_vectors, 0)
+        """The terms of the targets' logits, as `Chooser` has them, with the evidence."""
+        verb, relation, frame = self.target_perceptron(self.verb_vectors, batch.target_vectors)
         return (
-            by_verb + self.verb_evidence(batch.verb_evidence).log_softmax(1).T,
-            by_relation + self.relation_evidence(batch.relation_evidence).log_softmax(1).T,
-            by_frame,
+            verb + self.verb_evidence(batch.verb_evidence).log_softmax(1).T,
+            relation + self.relation_evidence(batch.relation_evidence).log_softmax(1).T,
+            frame,
         )
 
     def object_terms(self, objects: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
         """The same for objects, and a term by target: its likeness to the object."""
         cosines = nn.functional.normalize(targets) @ nn.functional.normalize(objects).T
-        return *self._terms(objects, 1), self.likeness * 10 * cosines
+        return *self.object_perceptron(self.verb_vectors, objects), self.likeness * 10 * cosines
 
     def forward(self, batch: Batch, z: Tensor) -> Tensor:
         """log p(x | y, z) as (queries, verbs, relations), among the words of the batch."""
         by_verb, by_relation, by_frame = self.target_terms(batch)
         log_p = choice_log_probability(by_verb, by_relation, z @ by_frame, batch.target)
-        objects, rows = batch.object_vectors, batch.object_vectors.any(1)[batch.object].nonzero()
-        if len(rows := rows[:, 0]):
-            # A row without an object has not chosen one, and "none" is not among the choices.
+        # A row without an object has not chosen one, and "none" is not among the choices.
+        if len(rows := batch.object_vectors.any(1)[batch.object].nonzero()[:, 0]):
             present, chosen = batch.object[rows].unique(return_inverse=True)
-            targets = batch.target_vectors[batch.target[rows]]
-            by_verb, by_relation, by_frame, by_target = self.object_terms(objects[present], targets)
+            words = batch.object_vectors[present], batch.target_vectors[batch.target[rows]]
+            by_verb, by_relation, by_frame, by_target = self.object_terms(*words)
             by_row = z[rows] @ by_frame + by_target
             of_object = choice_log_probability(by_verb, by_relation, by_row, chosen)
             log_p = log_p.index_add(0, rows, of_object)
         return log_p
-
-    def _terms(self, words: Tensor, half: int) -> tuple[Tensor, Tensor, Tensor]:
-        wanted = (self.perceptron(self.verb_vectors), self.relation_vectors, self.frame_vectors)
-        by_verb, by_relation, by_frame = (part.chunk(2, 1)[half] @ words.T for part in wanted)
-        return by_verb, by_relation, by_frame
 
 
 class Networks(nn.Module):

@@ -176,6 +176,5 @@ def seeded(seed: int) -> Iterator[None]:
 def _parameter_groups(networks: Networks) -> list[dict]:
     groups: dict[float, list[Tensor]] = {_RATE: [], _EVIDENCE_RATE: []}
     for name, parameter in networks.named_parameters():
-        on_vectors = "perceptron" in name or name.endswith("vectors")
-        groups[_RATE if on_vectors else _EVIDENCE_RATE].append(parameter)
+        groups[_RATE if "perceptron" in name else _EVIDENCE_RATE].append(parameter)
     return [{"params": parameters, "lr": rate} for rate, parameters in groups.items()]

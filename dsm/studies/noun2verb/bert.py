@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from dsm.arrays import FloatArray
 from dsm.noun2verb.batch import Query
 from dsm.noun2verb.cloze import Cloze
+from dsm.noun2verb.networks import silent_layer
 from dsm.noun2verb.objective import log_mass
 from dsm.noun2verb.relations import RELATIONS
 from dsm.noun2verb.training import Lessons, Rows, descend, seeded
@@ -23,9 +24,7 @@ class _Head(nn.Module):
     def __init__(self, cloze: Cloze, verbs: Sequence[str]) -> None:
         super().__init__()
         self.verbs = cloze.model.head(verbs)
-        self.relations = nn.Linear(cloze.model.dim, len(RELATIONS))
-        for parameter in self.relations.parameters():
-            nn.init.zeros_(parameter)
+        self.relations = silent_layer(cloze.model.dim, len(RELATIONS))
 
     def forward(self, states: Tensor) -> Tensor:
         """log q(verb, relation), from the mean logits of the templates that a query has."""
