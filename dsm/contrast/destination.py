@@ -19,7 +19,8 @@ from dsm.contrast.usages import Usages
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
-from dsm.space.space import Space, unit_length
+from dsm.space.rows import unit_length
+from dsm.space.space import Space
 from dsm.space.vocabulary import CONTENT_SUFFIXES
 
 #: Destinations are sought among so many frequent words. Rarer ones have noisy vectors.

@@ -11,7 +11,7 @@ from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
 from dsm.space.counting import count_groups
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 from dsm.space.vocabulary import is_content
 from dsm.space.windows import spans_at
 

@@ -21,7 +21,7 @@ from dsm.contrast.controls import (
 from dsm.contrast.usages import Usages, distance
 from dsm.encoders.protocol import Encoder
 from dsm.query.occurrences import Occurrences
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 
 log = logging.getLogger(__name__)
 

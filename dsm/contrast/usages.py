@@ -9,7 +9,7 @@ import numpy as np
 from dsm.arrays import FloatArray, IntArray
 from dsm.contrast.units import Shuffler, thin
 from dsm.encoders.protocol import Encoded
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 
 #: The test takes a label's uses from at most so many units. More add time and little power.
 TESTED_UNITS = 100

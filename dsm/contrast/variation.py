@@ -11,7 +11,7 @@ from dsm.contrast.contrast import Contrast, require_labels
 from dsm.contrast.usages import Usages, distance
 from dsm.encoders.protocol import Encoder
 from dsm.query.occurrences import Occurrences
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 
 #: More uses of a label than this would take memory, and hardly change a mean distance.
 MOST_COMPARED = 1000

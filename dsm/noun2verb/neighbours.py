@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsm.arrays import FloatArray
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 
 PENALTIES = (0.1, 0.3, 1.0, 3.0)
 _SHARPNESS = 1.5

@@ -17,7 +17,8 @@ from dsm.query.find import find
 from dsm.query.occurrences import Occurrences
 from dsm.query.pattern_set import Patterns
 from dsm.space.build import build
-from dsm.space.space import Space, unit_length
+from dsm.space.rows import unit_length
+from dsm.space.space import Space
 from dsm.storage import PathName, library_versions
 from dsm.studies.correlation import correlation, residuals
 from dsm.studies.lexicon import read_concreteness, wordnet_facts

@@ -15,7 +15,7 @@ from dsm.contrast.usages import Usages, distance
 from dsm.encoders.protocol import Encoded, Encoder, LayeredEncoder
 from dsm.errors import DsmError
 from dsm.query.occurrences import Occurrences
-from dsm.space.space import unit_length
+from dsm.space.rows import unit_length
 from dsm.storage import PathName
 from dsm.studies.correlation import correlation
 from dsm.tables import read_table
