@@ -9,6 +9,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
@@ -84,12 +85,12 @@ def read_table(
     return table
 
 
-def has_header(path: PathName, columns: Mapping[str, Sequence[str]]) -> bool:
-    """Whether `read_table` would find all these columns, by their names or other headings."""
-    return any(
-        all(_places(cells, [name, *others]) for name, others in columns.items())
-        for (_, cells), _ in _readings(Path(path))
-    )
+def find_header(path: PathName, columns: Mapping[str, Sequence[str]]) -> list[str]:
+    """The header in which `read_table` would find all these columns, or else an empty list."""
+    for (_, cells), _ in _readings(Path(path)):
+        if all(_places(cells, [name, *others]) for name, others in columns.items()):
+            return cells
+    return []
 
 
 def read_rows(path: PathName) -> list[Row]:
@@ -178,6 +179,7 @@ def _places(header: Sequence[str], headings: Sequence[str]) -> list[int]:
     return [place for place, key in enumerate(keys) if key == found]
 
 
+@lru_cache(maxsize=4096)
 def _key(heading: str) -> str:
     return re.sub(r"[\s._-]+", "", heading).casefold()
 

@@ -83,19 +83,26 @@ def dilation(stretch: float) -> Composition:
 
 
 def _fit_weighted_additive(examples: Examples, penalty: float | None) -> Composition:
-    _, u, v, p = examples
-    gram = [[dots(a, b).sum() for b in (u, v)] for a in (u, v)]
-    return weighted_additive(*np.linalg.lstsq(gram, [dots(a, p).sum() for a in (u, v)])[0].tolist())
+    return weighted_additive(*_mixture(examples.p, examples.u, examples.v))
 
 
 def _fit_dilation(examples: Examples, penalty: float | None) -> Composition:
-    """Least squares on p / (u·u) = v + (λ − 1) w, where w is v's component along u.
+    """Least squares on p = c (v + (λ − 1) w), where w is v's component along u.
 
-    The factor u·u changes no cosine, but fitted as it stands it would decide λ by length alone.
+    A free c stands for the factor u·u, which changes no cosine. Observed phrases are rare and so
+    have short vectors, and without c their length would decide λ.
     """
     _, u, v, p = examples
-    w = scaled(u, dots(u, v) * reciprocal(dots(u, u)))
-    return dilation(1 + float(dots(w, p - v).sum() / (dots(w, w).sum() or 1)))
+    c, along = _mixture(p, v, scaled(u, dots(u, v) * reciprocal(dots(u, u))))
+    if not c > 0:
+        raise DsmError("the observed phrases are unlike their second words, so no dilation fits.")
+    return dilation(1 + along / c)
+
+
+def _mixture(p: Rows, *parts: Rows) -> list[float]:
+    """The weights for which the sum of the parts is nearest to p."""
+    gram = [[dots(a, b).sum() for b in parts] for a in parts]
+    return np.linalg.lstsq(gram, [dots(a, p).sum() for a in parts])[0].tolist()
 
 
 def _fit_full_additive(examples: Examples, penalty: float | None) -> Composition:

@@ -97,8 +97,8 @@ class Space:
 
     def row(self, key: str) -> int:
         """The number of a key's row. An unknown key is an error that names the likely ones."""
-        if key in self:
-            return self._rows[key if key in self._rows else normalize("NFC", key)]
+        if key in self._rows or (key := normalize("NFC", key)) in self._rows:
+            return self._rows[key]
         if readings := self._readings(key):
             tagged = readings[0] != key.lower()
             cause = "carry a part of speech" if tagged else "are in lower case"

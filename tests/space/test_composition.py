@@ -23,7 +23,7 @@ FORMULAS = {
 }
 TRUTHS = {
     "weighted-additive": lambda word, u, v: 0.2 * u + 3 * v,
-    "dilation": lambda word, u, v: v + 3 * (u @ v) / (u @ u) * u,
+    "dilation": lambda word, u, v: 0.1 * (v + 3 * (u @ v) / (u @ u) * u),
     "full-additive": lambda word, u, v: A @ u + B @ v,
     "lexical-function": lambda word, u, v: {"red": RED, "old": OLD}[word] @ v,
 }

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dsm.errors import DsmError
 from dsm.storage import PathName
-from dsm.tables import Row, as_numbers, has_header, is_number, read_rows, read_table
+from dsm.tables import Row, as_numbers, find_header, is_number, read_rows, read_table
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,9 @@ def read_benchmark(path: PathName) -> Benchmark:
 def _by_headings(path: Path) -> tuple[str, pd.DataFrame] | None:
     for task, words in WORDS.items():
         columns = words | _GOLD.get(task, {})
-        if has_header(path, columns):
+        header = find_header(path, columns)
+        # "concept class 7.5" is a rated pair.
+        if header and not (task == "categories" and any(map(is_number, header))):
             # Some lists of categories close each one with an empty word.
             optional = [*_OPTIONAL, "word"]
             items = read_table(path, columns | _OPTIONAL, numbers=_RATING, optional=optional)

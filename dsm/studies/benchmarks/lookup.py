@@ -1,6 +1,7 @@
 """Finding a benchmark's words in a space, whichever of the two marks case or part of speech."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,12 @@ class Lookup:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        #: The row of each bare word's most frequent key.
-        self.words = {w: row for w, row in space.bare_words.items() if space.lengths[row] > 0}
+        self._has_vector = space.eligible().tolist()
+
+    @cached_property
+    def words(self) -> dict[str, int]:
+        """The row of each bare word's most frequent key."""
+        return {word: row for word, row in self.space.bare_words.items() if self._has_vector[row]}
 
     def items(self, benchmark: Benchmark) -> IntArray:
         """(items, words): the rows of each item's words."""
@@ -52,6 +57,6 @@ class Lookup:
         ending = PARTS_OF_SPEECH.get(part.lower()) if self.space.tagged else None
         key = f"{word}-{ending}" if ending else word
         for spelling in (key, key.lower()):
-            if spelling in self.space and self.space.lengths[self.space.row(spelling)] > 0:
-                return self.space.row(spelling)
+            if spelling in self.space and self._has_vector[row := self.space.row(spelling)]:
+                return row
         return -1 if ending else self._bare([word])[0]

@@ -97,6 +97,10 @@ def test_purity_counts_the_majority_of_each_cluster(file, store, order):
     assert dsm.evaluate(space, file(text))["score"][0] == 7 / 8
 
 
+def test_a_pair_of_words_that_look_like_headings_is_no_header(file):
+    assert len(read_benchmark(file("concept class 7.5\n" + PLAIN)).items) == 21
+
+
 def test_no_coverage_is_nan_with_a_reason(space, file):
     [row] = dsm.evaluate(space, file("x y 1\nx z 2\n")).to_dict("records")
     assert np.isnan(row["score"]) and row["coverage"] == 0 and "no item" in row["note"]
