@@ -13,8 +13,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from speed_jobs import JOBS
+import speed_jobs
+import speed_recipes
+import speed_vectors
 from stopwatch import measure
+
+JOBS = speed_jobs.JOBS | speed_recipes.JOBS | speed_vectors.JOBS
 
 
 def main() -> None:
@@ -23,6 +27,7 @@ def main() -> None:
     parser.add_argument("--text", type=os.path.abspath, help="raw English, a paragraph a line")
     parser.add_argument("--treebanks", type=os.path.abspath, help="CoNLL-U files")
     parser.add_argument("--corpus", type=os.path.abspath, help="a corpus parsed by spaCy")
+    parser.add_argument("--space", type=os.path.abspath, help="a dense space")
     parser.add_argument("--scale", type=float, default=1, help="times the usual size of input")
     parser.add_argument("--no-peers", action="store_true", help="time only dsm")
     parser.add_argument("--step", help=argparse.SUPPRESS)

@@ -148,7 +148,7 @@ class Build(Job):
 
     command = (
         "dsm build tokens.txt --format tokens --min-count 1 --max-targets 50000 "
-        "--max-contexts 50000 -o command.space"
+        "--max-contexts 50000 --context window:5 --weight ppmi --reduce svd -o command.space"
     )
 
     def prepare(self) -> None:
@@ -159,8 +159,9 @@ class Build(Job):
 
     def ours(self) -> None:
         build, limits = dsm.build, {"max_targets": 50_000, "max_contexts": 50_000}
+        plain = {"context": "window:5", "weight": "ppmi", "reduce": "svd"}
         with timed():
-            build("tokens.txt", "ours.space", format="tokens", min_count=1, **limits)
+            build("tokens.txt", "ours.space", format="tokens", min_count=1, **limits, **plain)
 
     def peer(self) -> None:
         import hyperhyper

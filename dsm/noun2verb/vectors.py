@@ -99,7 +99,7 @@ def portable_name(model: PathName) -> str:
 
 def count_space(corpus: Corpus, *, workers: int | None = None) -> Space:
     """The default space. A narrow window groups nouns by their kind more than by their topic."""
-    return build(corpus, context="window:2", dim=200, workers=workers)
+    return build(corpus, context="window:2", weight="ppmi", reduce="svd", dim=200, workers=workers)
 
 
 class ScreenedCorpus(Corpus):

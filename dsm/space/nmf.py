@@ -1,6 +1,7 @@
 """Non-negative matrix factorisation: X ≈ W·H, with H from scikit-learn."""
 
 import warnings
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -9,10 +10,22 @@ from scipy.sparse import csr_array
 from dsm.arrays import FloatArray
 from dsm.errors import DsmError
 from dsm.parallel import thread_map
+from dsm.space.product import multiply
 
 _TOLERANCE = 1e-6
 _MOST_SWEEPS = 1_000
 _ROWS_PER_JOB = 256
+
+
+class _Multiplier(csr_array):
+    """A matrix that lends our product to scikit-learn, whose NMF spends its time in scipy's."""
+
+    def __matmul__(self, dense: FloatArray) -> FloatArray:
+        return multiply(self, dense, workers=1)
+
+    @cached_property
+    def T(self) -> "_Multiplier":
+        return _Multiplier(csr_array(self).T.tocsr())
 
 
 def nmf_basis(matrix: csr_array, dim: int, seed: int) -> FloatArray:
@@ -25,7 +38,7 @@ def nmf_basis(matrix: csr_array, dim: int, seed: int) -> FloatArray:
     with warnings.catch_warnings():
         # Its 200 rounds are a budget: the parts are of use well before they stop moving.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        parts = NMF(min(dim, *matrix.shape), random_state=seed).fit(matrix).components_
+        parts = NMF(min(dim, *matrix.shape), random_state=seed).fit(_Multiplier(matrix)).components_
     lengths = np.linalg.norm(parts, axis=1)
     return np.ascontiguousarray(parts[lengths > 0].T / lengths[lengths > 0], dtype=np.float32)
 
