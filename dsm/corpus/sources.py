@@ -30,6 +30,9 @@ _CONLLU_SUFFIXES = {".conllu", ".conll"}
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".tok", ".tokens"}
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying)(\.|$)", re.IGNORECASE)
 _CONLLU_START = re.compile(r"\s*(#.*\n\s*)*1(-\d+)?(\t.*){9}")
+# Parsed as prose, these would give a corpus that looks whole and is nonsense.
+_OTHER_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".xml", ".html", ".vrt"}
+_OTHER_START = re.compile(r'<[?!]?\w[^<>]*>|\[?\s*\{\s*"|(\S+(\t\S+)+\n+){5}')
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,13 @@ def detect_format(files: list[Path], encoding: str) -> str:
         if _suffix(file) in _CONLLU_SUFFIXES:
             examples.setdefault("conllu", file)
         elif start := opening(file, encoding).strip():
-            examples.setdefault("conllu" if _CONLLU_START.match(start) else "text", file)
+            is_conllu = bool(_CONLLU_START.match(start))
+            if not is_conllu and (_suffix(file) in _OTHER_SUFFIXES or _OTHER_START.match(start)):
+                raise DsmError(
+                    f"{file} looks like markup, records or columns, and dsm reads plain text and "
+                    "CoNLL-U. Convert it, or pass --format text to parse it as it stands."
+                )
+            examples.setdefault("conllu" if is_conllu else "text", file)
     if len(examples) > 1:
         raise DsmError(
             f"{examples['conllu']} is CoNLL-U and {examples['text']} is plain text. Their "

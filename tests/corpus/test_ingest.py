@@ -107,3 +107,12 @@ def test_changed_text_or_options_are_never_resumed_into(ingest_text, tmp_path, m
     assert (
         ingest_text("Cats purr.\nDogs bark.\n", documents="line", **kept).info()["documents"] == 2
     )
+
+
+@pytest.mark.parametrize(
+    "text", ['<doc id="1">\nHello.\n</doc>\n', '{"text": "Hello."}\n', "cats\tNNS\tcat\n" * 9]
+)
+def test_markup_records_and_columns_are_not_taken_for_prose(ingest_text, text):
+    with pytest.raises(dsm.DsmError, match="--format text"):
+        ingest_text(text)
+    assert len(ingest_text(text, format="text")) > 1
