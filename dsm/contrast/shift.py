@@ -18,7 +18,7 @@ from dsm.contrast.controls import (
     q_values,
     shift_p_value,
 )
-from dsm.contrast.usages import Usages, distance
+from dsm.contrast.usages import Usages, distance, random_stream
 from dsm.encoders.protocol import Encoder
 from dsm.query.occurrences import Occurrences
 from dsm.space.rows import unit_length
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 # With fewer words than this, a word would mostly be compared with its own offset.
 _LEAST_PEERS = 5
+# With more than this, the average no longer changes enough to repay the wait.
+_MOST_PEERS = 500
 _CONTROLS = ["expected", "excess", "low", "high", "p", "q", "specific", "units", "unit"]
 
 
@@ -69,7 +71,7 @@ def shift(
             "No word has %d uses of every label (--min-count). The most that one has is %d.",
             *(min_count, contrast.counts.min(axis=1).max(initial=0)),
         )
-    # Where uses are cheap, the average is over all frequent words, whichever of them are listed.
+    # Where uses are cheap, the average is over the frequent words, whichever of them are listed.
     peers = contrast.choose(None, min_count) if encoder.max_uses is None else chosen
     offsets = _average_offsets(contrast, peers, workers) if controls else None
 
@@ -114,7 +116,8 @@ def _average_offsets(
         directions = unit_length(usages.vectors()).astype(np.float64)
         return directions - directions.mean(axis=0)
 
-    total, counted = np.zeros(()), 0
+    drawn = random_stream(contrast.seed, "offset", "").permutation(len(words))[:_MOST_PEERS]
+    words, total, counted = [words[n] for n in sorted(drawn)], np.zeros(()), 0
     for offset in contrast.map(offsets, words, "Offset", workers):
         if not np.isnan(offset).any():
             total, counted = total + offset, counted + 1
