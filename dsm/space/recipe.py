@@ -104,9 +104,22 @@ class Recipe:
         return steps == ("none",) * 3 and not self.subsample and not self.dim
 
 
+# Chosen on MEN's development split, WordSim-353 and MSR's analogies: see docs/spaces.md.
+_TUNED: dict[str | None, dict[str, Any]] = {
+    "weight": {"subsample": 1e-5, "smoothing": 0.75},
+    "reduce": {"exponent": 0.5},
+}
+
 #: A preset's settings, each under the option whose method it was tuned for, if any.
 PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
-    "default": {},
+    "default": {
+        "context": {"context": "window:5:linear+positional:1", "max_contexts": 20_000},
+        **_TUNED,
+    },
+    "parsed": {
+        "context": {"context": "window:5:linear+dependency", "max_contexts": 30_000},
+        **_TUNED,
+    },
     # The core space of Hürlimann, Bernardi and Paperno (2014).
     "coercion": {
         None: {
@@ -128,6 +141,8 @@ def make_recipe(preset: str | None = None, **changes: Any) -> Recipe:
 
     >>> make_recipe("coercion", dim=100).context
     'sentence'
+    >>> make_recipe().smoothing, make_recipe(weight="ppmi").smoothing
+    (0.75, 1.0)
     """
     named = {*changes, "reduce"} if changes.get("dim") == 0 else set(changes)
     settings: dict[str, Any] = {}

@@ -32,7 +32,9 @@ def topical(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder(topical):
-    return dsm.CountEncoder(dsm.build(topical, context="sentence", dim=30))
+    return dsm.CountEncoder(
+        dsm.build(topical, context="sentence", weight="ppmi", reduce="svd", dim=30)
+    )
 
 
 @pytest.fixture(scope="session")

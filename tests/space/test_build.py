@@ -3,6 +3,7 @@ import pytest
 from oracles import cells, cosine, project
 
 import dsm
+from dsm.space.recipe import make_recipe
 
 PRESET = {"preset": "coercion", "min_count": 2}
 
@@ -18,9 +19,10 @@ def test_ppmi_and_svd_equal_the_textbook_s(corpus):
     with np.errstate(divide="ignore"):
         pmi = np.log(table * table.sum() / np.outer(table.sum(axis=1), table.sum(axis=0)))
     ppmi = np.maximum(pmi, 0)
-    assert dsm.build(corpus, **options, dim=0).matrix.toarray() == pytest.approx(ppmi, abs=1e-5)
+    weighted = dsm.build(corpus, **options, weight="ppmi", dim=0).matrix
+    assert weighted.toarray() == pytest.approx(ppmi, abs=1e-5)
     u, s, _ = np.linalg.svd(ppmi)
-    vectors = dsm.build(corpus, **options, dim=10).matrix
+    vectors = dsm.build(corpus, **options, weight="ppmi", reduce="svd", dim=10).matrix
     assert np.abs(vectors) == pytest.approx(np.abs(u[:, :10] * s[:10]), abs=2e-3)
 
 
@@ -54,9 +56,18 @@ def test_input_files_give_the_space_that_their_corpus_gives(core, tmp_path):
 
 def test_limits_keep_the_most_frequent(ingest_text):
     corpus = ingest_text("c b a b a a d", format="tokens")
-    space = dsm.build(corpus, min_count=1, max_targets=3, max_contexts=2, weight="none", dim=0)
+    limits = {"min_count": 1, "max_targets": 3, "max_contexts": 2}
+    space = dsm.build(corpus, context="window:5", **limits, weight="none", dim=0)
     assert (space.keys, space.columns) == (["a", "b", "c"], ["a", "b"])
     assert space.frequencies.tolist() == [3, 2, 1]
+
+
+@pytest.mark.parametrize("preset", ["default", "parsed"])
+def test_naming_a_method_drops_what_the_preset_tuned_for_its_own(preset):
+    plain = {"context": "window:5", "weight": "ppmi", "reduce": "svd"}
+    assert make_recipe(preset, **plain) == dsm.Recipe()
+    assert make_recipe(preset, weight="none", dim=0).keeps_counts
+    assert make_recipe(preset, context="window:5").smoothing == make_recipe(preset).smoothing != 1
 
 
 def test_a_tiny_corpus_is_cut_to_its_rank(ingest_text, caplog):
@@ -80,6 +91,14 @@ def test_a_word_without_contexts_has_no_similarity(ingest_text, caplog):
         ({"preset": "coersion"}, "preset must be one of .*coercion"),
         ({"context": "window:0"}, "window:5"),
         ({"dim": -1}, "dim must be 0 or more"),
+        ({"context": "dependency", "min_count": 1}, "needs dependency relations"),
+        ({"weight": "dice", "shift": 2}, "a shift needs"),
+        ({"smoothing": float("nan")}, "smoothing must be from 0 to 1"),
+        ({"reduce": "nmf", "exponent": 0}, "need an SVD"),
+        ({"centre": True, "dim": 0}, "need --dim above 0"),
+        ({"context": "positional:1", "add_contexts": True}, "plain words"),
+        ({"stop_words": "no-such-file"}, "word list no-such-file cannot be read"),
+        ({"target_words": ["z"], "min_count": 1}, "no target word reaches"),
         ({"parser": "x"}, "not an option"),
     ],
 )
