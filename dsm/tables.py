@@ -87,10 +87,18 @@ def read_table(
 
 def find_header(path: PathName, columns: Mapping[str, Sequence[str]]) -> list[str]:
     """The header in which `read_table` would find all these columns, or else an empty list."""
-    for (_, cells), _ in _readings(Path(path)):
-        if all(_places(cells, [name, *others]) for name, others in columns.items()):
-            return cells
-    return []
+    rows = (cells for (_, cells), _ in _readings(Path(path)))
+    return next((cells for cells in rows if has_columns(cells, columns)), [])
+
+
+def possible_headers(path: PathName) -> list[list[str]]:
+    """The rows in which `read_table` would look for two or more headings."""
+    return [cells for (_, cells), _ in _readings(Path(path)) if len(cells) > 1]
+
+
+def has_columns(header: Sequence[str], columns: Mapping[str, Sequence[str]]) -> bool:
+    """Whether a header has all these columns, by their names or their other headings."""
+    return all(_places(header, [name, *others]) for name, others in columns.items())
 
 
 def read_rows(path: PathName) -> list[Row]:
@@ -147,6 +155,8 @@ def _guard(cell: object) -> object:
 
 def _text(cell: object) -> str:
     """A cell as a spreadsheet shows it."""
+    if isinstance(cell, str) and cell.isascii() and "'" not in cell:
+        return cell.strip()
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
@@ -257,7 +267,7 @@ def _decimal_marks(cells: Sequence[str]) -> set[str]:
 
 
 def _plain_digits(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
 
 
 def as_numbers(column: pd.Series, path: Path) -> list[float]:

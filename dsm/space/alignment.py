@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from dsm.arrays import FloatArray, IntArray
 from dsm.corpus.corpus import Corpus
 from dsm.errors import DsmError
+from dsm.parallel import thread_map
 from dsm.space.measures import paired
-from dsm.space.rows import Rows, stored_like
+from dsm.space.rows import Rows, dense, stored_like
 from dsm.space.space import Space
 
 log = logging.getLogger(__name__)
 
-_ROWS_PER_BLOCK = 4096
+_ROWS_PER_BLOCK = 2048
 
 
 def project_corpus(
@@ -64,7 +66,9 @@ def align(
     if space.columns and reference.columns:
         matrix = _by_context(moved.matrix, space.columns, reference.columns)
     elif isinstance(space.matrix, np.ndarray) and isinstance(reference.matrix, np.ndarray):
-        matrix = moved.matrix @ _rotation(space, reference, anchors)
+        # Threads of our own share out the copying of rows as well as the products.
+        with threadpool_limits(1, "blas"):
+            matrix = _rotated(moved.matrix, _rotation(space, reference, anchors))
     else:
         raise DsmError("spaces are aligned if both are dense, or both have contexts as columns.")
     basis = reference.projection, reference.basis_id
@@ -123,13 +127,21 @@ def _rotation(space: Space, reference: Space, anchors: int | None) -> FloatArray
         log.warning("%d shared keys are too few to align %d dimensions.", len(ours), space.dim)
     if space.dim > reference.dim:
         log.warning("The reference has fewer dimensions, so the space's own cosines change.")
-    product = np.zeros((space.dim, reference.dim))
-    for start in range(0, len(ours), _ROWS_PER_BLOCK):
-        a, b = (rows[start : start + _ROWS_PER_BLOCK] for rows in (ours, theirs))
-        lengths = space.lengths[a] * reference.lengths[b]
-        product += (space.matrix[a] / lengths[:, None]).T @ reference.matrix[b]
-    u, _, vt = np.linalg.svd(product, full_matrices=False)
+    scale = 1 / (space.lengths[ours] * reference.lengths[theirs])[:, None]
+
+    def product(block: slice) -> FloatArray:
+        return (space.matrix[ours[block]] * scale[block]).T @ reference.matrix[theirs[block]]
+
+    total = sum(thread_map(product, _blocks(len(ours))), np.zeros((space.dim, reference.dim)))
+    u, _, vt = np.linalg.svd(total, full_matrices=False)
     return (u @ vt).astype(np.float32)
+
+
+def _rotated(matrix: Rows, rotation: FloatArray) -> FloatArray:
+    rotated = np.empty((matrix.shape[0], rotation.shape[1]), dtype=np.float32)
+    blocks = _blocks(len(rotated))
+    list(thread_map(lambda b: np.matmul(dense(matrix[b]), rotation, out=rotated[b]), blocks))
+    return rotated
 
 
 def _by_context(matrix: Rows, columns: list[str], wanted: list[str]) -> Rows:
@@ -143,5 +155,9 @@ def _by_context(matrix: Rows, columns: list[str], wanted: list[str]) -> Rows:
 
 
 def _cosines(x: Rows, y: Rows) -> FloatArray:
-    blocks = (slice(at, at + _ROWS_PER_BLOCK) for at in range(0, x.shape[0], _ROWS_PER_BLOCK))
+    blocks = _blocks(x.shape[0])
     return np.concatenate([paired(stored_like(x[b], y), y[b], "cosine") for b in blocks])
+
+
+def _blocks(rows: int) -> list[slice]:
+    return [slice(start, start + _ROWS_PER_BLOCK) for start in range(0, rows, _ROWS_PER_BLOCK)]

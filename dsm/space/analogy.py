@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from numba import njit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from dsm.arrays import BoolArray, FloatArray, IntArray
 from dsm.errors import check_choice
@@ -20,6 +20,8 @@ _EPSILON = np.float32(0.001)
 # So many cosines, of the questions' words with a block of rows, stay in cache.
 _BLOCK_COSINES = 1 << 18
 _LEAST_ROWS, _MOST_ROWS = 128, 8192
+# Finding the loaded libraries anew would take as long as answering a question.
+_THREADS = ThreadpoolController()
 
 
 def analogy(
@@ -76,7 +78,7 @@ def solve(
         return best
 
     shares = np.array_split(np.arange(0, len(candidates), step), worker_count())
-    with threadpool_limits(1, "blas"):
+    with _THREADS.limit(limits=1, user_api="blas"):
         found = list(thread_map(search, [share.tolist() for share in shares]))
     rows, scores = (np.hstack(part) for part in zip(*found, strict=True))
     order = np.argsort(-scores, axis=1, kind="stable")[:, :k]

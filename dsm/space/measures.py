@@ -9,11 +9,15 @@ from dsm.errors import DsmError
 from dsm.space.rows import Rows, dense, dots, lengths, reciprocal, scaled
 
 _PAIRS_PER_BLOCK = 32
+_FEW_ROWS = 4
 
 
 def dot(x: Rows, y: Rows) -> FloatArray:
     """Σ xy, for every row of x with every row of y. The other measures have the same shape."""
-    return x @ y.T if isinstance(x, np.ndarray) else dense(y @ x.T).T
+    if not isinstance(x, np.ndarray):
+        return dense(y @ x.T).T
+    # A matrix product starts by copying y, which a few rows of x do not repay.
+    return np.vecdot(y[:, None], x).T if len(x) <= _FEW_ROWS else x @ y.T
 
 
 def cosine(x: Rows, y: Rows) -> FloatArray:

@@ -10,7 +10,15 @@ import pandas as pd
 
 from dsm.errors import DsmError
 from dsm.storage import PathName
-from dsm.tables import Row, as_numbers, find_header, is_number, read_rows, read_table
+from dsm.tables import (
+    Row,
+    as_numbers,
+    has_columns,
+    is_number,
+    possible_headers,
+    read_rows,
+    read_table,
+)
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +65,10 @@ def read_benchmark(path: PathName) -> Benchmark:
 
 
 def _by_headings(path: Path) -> tuple[str, pd.DataFrame] | None:
+    headers = possible_headers(path)
     for task, words in WORDS.items():
         columns = words | _GOLD.get(task, {})
-        header = find_header(path, columns)
+        header = next((cells for cells in headers if has_columns(cells, columns)), None)
         # "concept class 7.5" is a rated pair.
         if header and not (task == "categories" and any(map(is_number, header))):
             # Some lists of categories close each one with an empty word.
@@ -79,33 +88,32 @@ def _by_content(path: Path) -> tuple[str, pd.DataFrame]:
             sections[line] = section
     task, places = _layout(path, rows)
 
-    def fits(row: Row) -> bool:
-        cells = row[1]
-        if len(cells) <= max(places.values()) or not all(cells[at] for at in places.values()):
-            return False
-        if "rating" in places:
-            return is_number(cells[places["rating"]])
-        return not any(cells[max(places.values()) + 1 :])
+    first, last, rated = min(places.values()), max(places.values()), "rating" in places
 
-    body = list(dropwhile(lambda row: not fits(row), rows))
+    def fits(cells: list[str]) -> bool:
+        if len(cells) <= last or not all(cells[first : last + 1]):
+            return False
+        return is_number(cells[last]) if rated else not any(cells[last + 1 :])
+
+    body = list(dropwhile(lambda row: not fits(row[1]), rows))
     if len(body) < len(rows):
         log.info("Taking what precedes line %d of %s as its heading.", body[0][0], path)
     for line, cells in body:
-        if not fits((line, cells)):
+        if not fits(cells):
             raise DsmError(
                 f"{path}, line {line}: expected {', '.join(places)} as on the other lines, and "
                 f"found {cells}. Fix the line, or delete it."
             )
     columns = {name: [cells[at] for _, cells in body] for name, at in places.items()}
     items = pd.DataFrame(columns, index=[line for line, _ in body])
-    if "rating" in items:
+    if rated:
         items["rating"] = as_numbers(items["rating"], path)
     return task, items.assign(section=[sections[line] for line, _ in body])
 
 
 def _layout(path: Path, rows: list[Row]) -> tuple[str, dict[str, int]]:
     """The task, and the place of each of its columns, going by most of the rows."""
-    shapes = ["".join(map(_kind, cells)).rstrip() for _, cells in rows[:1000]]
+    shapes = ["".join(map(_kind, cells)).rstrip() for _, cells in rows[:300]]
     shape = mode(shapes or [""])
     start = len(shape) - len(shape.lstrip("0 "))  # past a column of row numbers
     words, rated, _ = shape[start:].partition("0")

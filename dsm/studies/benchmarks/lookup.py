@@ -19,6 +19,7 @@ class Lookup:
 
     def __init__(self, space: Space) -> None:
         self.space = space
+        self._endings = PARTS_OF_SPEECH if space.tagged else {}
         self._has_vector = space.eligible().tolist()
 
     @cached_property
@@ -54,7 +55,7 @@ class Lookup:
         return [self.words.get(word.lower(), -1) for word in words]
 
     def _row(self, word: str, part: str) -> int:
-        ending = PARTS_OF_SPEECH.get(part.lower()) if self.space.tagged else None
+        ending = self._endings.get(part.lower())
         key = f"{word}-{ending}" if ending else word
         for spelling in (key, key.lower()):
             if spelling in self.space and self._has_vector[row := self.space.row(spelling)]:
