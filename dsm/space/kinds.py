@@ -17,6 +17,7 @@ DECAYS: dict[str, Callable[[FloatArray, int], FloatArray]] = {
     "harmonic": lambda d, radius: 1 / d,
 }
 
+_MOST_PLACES = 20
 _WINDOW = re.compile(rf"({'|'.join(WINDOWS)}):([1-9][0-9]{{0,8}})(?::({'|'.join(DECAYS)}))?")
 
 
@@ -47,6 +48,11 @@ def _parse_kind(text: str) -> Kind:
     if text in STRUCTURES:
         return Kind(text)
     if window := _WINDOW.fullmatch(text):
+        if window[1] == "positional" and int(window[2]) > _MOST_PLACES:
+            raise DsmError(
+                f"a positional window reaches {_MOST_PLACES} tokens at most, since each place has "
+                "a column for each word. For more, use a directional one."
+            )
         return Kind(window[1], int(window[2]), window[3])
     raise DsmError(
         f"'{text}' is not a kind of context. Give {', '.join(STRUCTURES)}, or a window such as "

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,15 @@ if TYPE_CHECKING:
 
 _BLOCK_ENTRIES = 1 << 17
 
-#: From a value for each cell to the sum of each cell's row, or 1 where that is 0.
-_RowSums = Callable[[FloatArray], FloatArray]
+
+class _Layout(NamedTuple):
+    """Sparse or dense rows: how to sum their cells, and how to give each cell its row's value."""
+
+    sums: Callable[[FloatArray], FloatArray]
+    spread: Callable[[FloatArray], FloatArray]
+
+
+_DENSE = _Layout(lambda cells: cells.sum(axis=-1), lambda rows: rows[..., None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +53,9 @@ class Marginals:
             kept = rows * fitted._kept(counts.sum(axis=1))
             fitted = replace(fitted, sampled_totals=(kept @ counts) * fitted._kept_contexts)
         if recipe.weight == "tf-idf":
-            having = np.bincount(counts[rows].indices, minlength=counts.shape[1])
+            having = np.bincount(
+                counts.indices, np.repeat(rows, np.diff(counts.indptr)), len(fitted.totals)
+            )
             fitted = replace(fitted, idf=np.log(rows.sum() / np.where(having, having, rows.sum())))
         return fitted
 
@@ -56,16 +65,14 @@ class Marginals:
 
         dtype = np.float64 if self.recipe.keeps_counts else np.float32
 
-        def weigh_rows(rows: slice) -> csr_array:
-            block = counts[rows]
-            sizes = np.diff(block.indptr)
-            starts, sizes = block.indptr[:-1][sizes > 0], sizes[sizes > 0]
-
-            def row_sums(values: FloatArray) -> FloatArray:
-                return np.repeat(_or_one(np.add.reduceat(values, starts)), sizes)
-
-            weights = self._weights(block.data.astype(np.float64), block.indices, row_sums)
-            block = csr_array((weights.astype(dtype), block.indices, block.indptr), block.shape)
+        def weigh_rows(indptr: IntArray) -> csr_array:
+            cells, indptr = slice(indptr[0], indptr[-1]), indptr - indptr[0]
+            columns, sizes = counts.indices[cells], np.diff(indptr)
+            starts, sizes = indptr[:-1][sizes > 0], sizes[sizes > 0]
+            layout = _Layout(lambda x: np.add.reduceat(x, starts), lambda x: np.repeat(x, sizes))
+            observed = counts.data[cells].astype(np.float64, copy=False)
+            weights = self._weights(observed, columns.astype(np.intp), layout).astype(dtype)
+            block = csr_array((weights, columns.copy(), indptr), (len(indptr) - 1, counts.shape[1]))
             block.eliminate_zeros()
             return block
 
@@ -73,24 +80,24 @@ class Marginals:
 
     def weigh_dense(self, counts: FloatArray, columns: IntArray) -> FloatArray:
         """Weights in float32 for dense rows that hold the counts of only some columns."""
-        weights = self._weights(counts, columns, lambda x: _or_one(x.sum(axis=-1, keepdims=True)))
-        return weights.astype(np.float32, copy=False)
+        return self._weights(counts, columns, _DENSE).astype(np.float32, copy=False)
 
-    def _weights(self, counts: FloatArray, columns: IntArray, row_sums: _RowSums) -> FloatArray:
+    def _weights(self, counts: FloatArray, columns: IntArray, rows: _Layout) -> FloatArray:
         recipe = self.recipe
 
         def of_columns(values: FloatArray) -> FloatArray:
             return values[columns].astype(counts.dtype, copy=False)
 
         if recipe.subsample:
-            counts = counts * self._kept(row_sums(counts)) * of_columns(self._kept_contexts)
+            kept = rows.spread(self._kept(rows.sums(counts))) * of_columns(self._kept_contexts)
+            counts = counts * kept
         contexts, total = self._contexts
         idf = 0.0 if self.idf is None else of_columns(self.idf)
-        cells = Cells(counts, row_sums(counts), of_columns(contexts), total, idf)
-        weights = WEIGHTS[recipe.weight](cells)
+        targets = rows.spread(_or_one(rows.sums(counts)))
+        weights = WEIGHTS[recipe.weight](Cells(counts, targets, of_columns(contexts), total, idf))
         weights = SCALES[recipe.scale](np.maximum(weights, 0) if recipe.positive else weights)
         if p := NORMS[recipe.normalise]:
-            weights = weights / row_sums(np.abs(weights) ** p) ** (1 / p)
+            weights = weights * rows.spread(_or_one(rows.sums(np.abs(weights) ** p)) ** (-1 / p))
         return weights
 
     def _kept(self, sums: FloatArray) -> FloatArray:
@@ -119,6 +126,8 @@ def _or_one(sums: FloatArray) -> FloatArray:
     return np.where(sums > 0, sums, 1)
 
 
-def _blocks(counts: csr_array) -> Iterator[slice]:
+def _blocks(counts: csr_array) -> Iterator[IntArray]:
+    """The `indptr` of runs of rows that fit the cache."""
     cuts = np.searchsorted(counts.indptr, np.arange(0, counts.nnz, _BLOCK_ENTRIES))
-    return (slice(*ends) for ends in pairwise(np.unique([0, *cuts, counts.shape[0]])))
+    ends = pairwise(np.unique([0, *cuts, counts.shape[0]]))
+    return (counts.indptr[first : last + 1] for first, last in ends)

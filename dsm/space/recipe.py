@@ -19,9 +19,10 @@ _CHOICES: dict[str, Collection[str]] = {
     "reduce": REDUCTIONS,
 }
 _RANGES = {
-    **dict.fromkeys(["min_count", "max_targets", "max_contexts", "shift"], (1, math.inf)),
+    **dict.fromkeys(["min_count", "max_targets", "max_contexts"], (1, math.inf)),
     **dict.fromkeys(["dim", "seed"], (0, math.inf)),
     **dict.fromkeys(["subsample", "smoothing"], (0, 1)),
+    "shift": (0.001, math.inf),
     "exponent": (-2, 2),
 }
 
@@ -43,7 +44,7 @@ class Recipe:
     subsample: t. A row or column with a share f > t of all counts is multiplied by √(t / f).
     weight: an association measure, such as "ppmi", or "none".
     smoothing: the power that the contexts' totals are raised to.
-    shift: k, whose logarithm is subtracted from PMI.
+    shift: k, whose logarithm is subtracted from PMI. A k under 1 raises it.
     positive: whether negative weights become 0.
     scale: "log" or "root" to damp the weights.
     normalise: "l1" or "l2" to bring weighted rows to length 1, before they are reduced.
@@ -106,18 +107,18 @@ class Recipe:
 
 # Chosen on MEN's development split, WordSim-353 and MSR's analogies: see docs/spaces.md.
 _TUNED: dict[str | None, dict[str, Any]] = {
-    "weight": {"subsample": 1e-5, "smoothing": 0.75},
+    "weight": {"subsample": 1e-5, "smoothing": 0.75, "shift": 0.4},
     "reduce": {"exponent": 0.5},
 }
 
 #: A preset's settings, each under the option whose method it was tuned for, if any.
 PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
     "default": {
-        "context": {"context": "window:5:linear+positional:1", "max_contexts": 20_000},
+        "context": {"context": "window:10:linear+positional:1", "max_contexts": 30_000},
         **_TUNED,
     },
     "parsed": {
-        "context": {"context": "window:5:linear+dependency", "max_contexts": 30_000},
+        "context": {"context": "window:10:linear+dependency", "max_contexts": 30_000},
         **_TUNED,
     },
     # The core space of Hürlimann, Bernardi and Paperno (2014).

@@ -92,6 +92,7 @@ def test_a_word_without_contexts_has_no_similarity(ingest_text, caplog):
         ({"context": "window:0"}, "window:5"),
         ({"dim": -1}, "dim must be 0 or more"),
         ({"context": "dependency", "min_count": 1}, "needs dependency relations"),
+        ({"context": "positional:9999"}, "20 tokens at most"),
         ({"weight": "dice", "shift": 2}, "a shift needs"),
         ({"smoothing": float("nan")}, "smoothing must be from 0 to 1"),
         ({"reduce": "nmf", "exponent": 0}, "need an SVD"),

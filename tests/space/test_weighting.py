@@ -56,11 +56,12 @@ def test_tf_idf_discounts_contexts_that_many_rows_have(weigh, table):
     assert weigh(weight="tf-idf") == pytest.approx(table * idf, rel=1e-5)
 
 
-def test_smoothing_and_shift_are_levy_and_goldberg_s(weigh, table):
+@pytest.mark.parametrize("k", [2, 0.3])
+def test_smoothing_and_shift_are_levy_and_goldberg_s(weigh, table, k):
     def shifted(*cell):
-        return max(0, FORMULAS["pmi"](*cell) - math.log(2))
+        return max(0, FORMULAS["pmi"](*cell) - math.log(k))
 
-    assert weigh(weight="ppmi", smoothing=0.75, shift=2) == by_cell(shifted, table, 0.75)
+    assert weigh(weight="ppmi", smoothing=0.75, shift=k) == by_cell(shifted, table, 0.75)
 
 
 def test_subsampling_damps_frequent_rows_and_columns_before_weighting(weigh, table):
