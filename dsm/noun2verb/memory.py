@@ -13,6 +13,8 @@ from dsm.noun2verb.uses import Use
 
 # A predicted share counts as at least this much, since ridge regression can predict 0 or less.
 _LEAST_SHARE = {"verbs": 0.01, "relations": 0.03}
+# Makes a share about as large as the logarithms beside it, so that one learning rate suits all.
+_SHARE_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -64,5 +66,6 @@ def label_shares(uses: Sequence[Use], nouns: Sequence[str], verbs: Sequence[str]
 def _evidence(kind: str, frequencies: FloatArray, votes: Named) -> Named:
     evidence = {"frequency": np.log(np.maximum(frequencies, 0) + 0.5)}
     for name, shares in votes.items():
-        evidence[f"neighbours/{name}"] = np.log1p(np.maximum(shares, 0) / _LEAST_SHARE[kind])
+        evidence[f"neighbours/{name}/share"] = _SHARE_SCALE * shares
+        evidence[f"neighbours/{name}/log"] = np.log1p(np.maximum(shares, 0) / _LEAST_SHARE[kind])
     return evidence

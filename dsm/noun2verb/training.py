@@ -20,12 +20,13 @@ from dsm.noun2verb.uses import Use, fold_of
 
 ALPHA = 10.0
 BATCH_ROWS = 64
-MOST_EPOCHS, PATIENCE = 30, 2
+MOST_EPOCHS, PATIENCE = 30, 1
 _LEAST_STEPS = 4
 # Prime to the study's five folds, so that each of those has nouns to hold back.
 _INNER_FOLDS = 7
-# The paper's rate is for the weights on word vectors. The few on evidence have further to go.
-_RATE, _EVIDENCE_RATE = 0.001, 0.02
+# Adam's rates. Beside evidence, whose few weights have far to go, the perceptrons have the paper's
+# rate. Alone, they come as far in a third of the time at a higher one.
+_RATE, _EVIDENCE_RATE, _LONE_RATE = 0.001, 0.04, 0.003
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def fit_networks(lessons: Lessons, settings: Settings) -> Networks:
             players = (networks.listener(checked)[0], networks.generator(checked, z))
             return [-log_mass(log_p, allowed) @ held_back.weight for log_p in players]
 
-        optimiser = torch.optim.Adam(_parameter_groups(networks), fused=True)
+        optimiser = torch.optim.Adam(_parameter_groups(networks, settings), fused=True)
         descend([networks.listener, networks.generator], optimiser, taught, loss, held_back_losses)
     return networks.eval()
 
@@ -173,8 +174,9 @@ def seeded(seed: int) -> Iterator[None]:
         torch.set_num_threads(cores)
 
 
-def _parameter_groups(networks: Networks) -> list[dict]:
-    groups: dict[float, list[Tensor]] = {_RATE: [], _EVIDENCE_RATE: []}
+def _parameter_groups(networks: Networks, settings: Settings) -> list[dict]:
+    rate = _RATE if settings.evidence else _LONE_RATE
+    groups: dict[float, list[Tensor]] = {rate: [], _EVIDENCE_RATE: []}
     for name, parameter in networks.named_parameters():
-        groups[_RATE if "perceptron" in name else _EVIDENCE_RATE].append(parameter)
+        groups[rate if "perceptron" in name else _EVIDENCE_RATE].append(parameter)
     return [{"params": parameters, "lr": rate} for rate, parameters in groups.items()]

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from unicodedata import normalize
 
 from dsm.errors import DsmError
 from dsm.noun2verb.relations import DETERMINERS, relation_named
 from dsm.storage import PathName
-from dsm.tables import _find_table, read_table
+from dsm.tables import find_header, read_rows, read_table
 
 _VERB_COLUMNS: dict[str, list[str]] = {"verbs": ["verb", "paraphrase verb", "predicate"]} | {
     f"candidate verb {number}": [] for number in range(10)
@@ -67,10 +66,10 @@ def read_uses(data: Data) -> list[Use]:
 def _read(path: PathName) -> Iterable[Use]:
     columns = _COLUMNS | _VERB_COLUMNS
     table = read_table(path, columns, optional=columns.keys() - {"target"})
-    written_in = _written_in(Path(path))
+    written_in = _written_in(path)
     for line, row in zip(table.index, table.to_dict("records"), strict=True):
         cells = [row[name] for name in _VERB_COLUMNS if name in row]
-        cells += written_in[line]
+        cells += written_in.get(line, [])
         try:
             relation = relation_named(row["relation"]) if row.get("relation") else ""
         except DsmError as error:
@@ -78,14 +77,16 @@ def _read(path: PathName) -> Iterable[Use]:
         yield Use(plain(row["target"]), plain(row.get("object", "")), relation, _votes(cells))
 
 
-def _written_in(path: Path) -> dict[int, list[str]]:
+def _written_in(path: PathName) -> dict[int, list[str]]:
     """For each line, the verbs that raters added, with their votes, under no heading."""
-    (_, header), *rows = _find_table(path, {"target": ["target", *_COLUMNS["target"]]})
+    header = find_header(path, {"target": _COLUMNS["target"]})
+    if all(header):
+        return {}
     return {
         line: [
             c for name, c in zip(header, cells, strict=False) if not name and _VOTED.fullmatch(c)
         ]
-        for line, cells in rows
+        for line, cells in read_rows(path)
     }
 
 

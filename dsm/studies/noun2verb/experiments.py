@@ -43,13 +43,13 @@ class Experiments:
             check_choice("model", name, models_for(self.inputs, self.evidence))
 
     def test_main(self) -> None:
-        splits = folds(self.inputs, self.uses, self.uses, synonyms=self.synonyms)
+        splits = folds(self.inputs, self.uses, synonyms=self.synonyms)
         self._run("main", splits, self._models(self.inputs), self.inputs, self.uses)
 
     def test_relations(self, listed: list[Use]) -> None:
-        """A list without verbs is learnt together with the main data, in the same folds."""
+        """The list is learnt alone, since the main data may draw the relations differently."""
         listed = [Use(use.target, use.object, use.relation) for use in listed]
-        splits = folds(self.inputs, self.uses + listed, listed, synonyms=False)
+        splits = folds(self.inputs, listed, synonyms=False)
         self._run("relations", splits, self._models(self.inputs, _COMPARED), self.inputs, listed)
 
     def test_children(self, children: list[Use]) -> None:
@@ -59,7 +59,7 @@ class Experiments:
     def test_votes(self, voted: list[Use], model: PathName) -> None:
         """These may be in another language, so they share nothing with the main data."""
         inputs = Inputs(verbs_of(voted), Vectors.of(model), cloze=Cloze(model, _ANY_LANGUAGE))
-        splits = folds(inputs, voted, voted, synonyms=False)
+        splits = folds(inputs, voted, synonyms=False)
         self._run("votes", splits, self._models(inputs, [*_COMPARED, "paper, no z"]), inputs, voted)
 
     def tables(self) -> dict[str, pd.DataFrame]:

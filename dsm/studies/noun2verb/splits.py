@@ -46,7 +46,7 @@ class Split:
 
 
 def training_uses(uses: Sequence[Use], test: Sequence[Use], *, synonyms: bool) -> list[Use]:
-    """The uses without any test target, even as an object, and with synonyms for those with verbs.
+    """The uses without any test target, even as an object, and with synonyms added.
 
     No synonym is added that is a test target, or a synonym of one.
     """
@@ -56,21 +56,19 @@ def training_uses(uses: Sequence[Use], test: Sequence[Use], *, synonyms: bool) -
         for use in uses
         if use.target not in tested
     ]
-    if not verbs_of(kept):
-        raise DsmError("too few targets have verbs to leave some for training. Add rows.")
+    if not any(use.labelled for use in kept):
+        raise DsmError("too few targets have labels to leave some for training. Add rows.")
     if not synonyms:
         return kept
-    barred = {*tested, *targets_of(kept), *targets_of(synonym_uses(test))}
-    return kept + synonym_uses((use for use in kept if use.verbs), barred)
+    barred = {*tested, *targets_of(synonym_uses(test))}
+    return kept + synonym_uses(kept, barred)
 
 
-def folds(
-    inputs: Inputs, uses: Sequence[Use], tested: Sequence[Use], *, synonyms: bool
-) -> Iterator[Split]:
-    """Five splits by the hash of the target. Each of the `tested` uses is in one test."""
+def folds(inputs: Inputs, uses: Sequence[Use], *, synonyms: bool) -> Iterator[Split]:
+    """Five splits by the hash of the target. Each labelled use is in one test."""
     for fold in range(FOLDS):
         inside = [use for use in uses if fold_of(use.target, FOLDS) == fold]
-        if test := [use for use in tested if use.labelled and fold_of(use.target, FOLDS) == fold]:
+        if test := [use for use in inside if use.labelled]:
             yield Split(inputs, training_uses(uses, inside, synonyms=synonyms), test, fold)
 
 
