@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from dsm.arrays import FloatArray
 from dsm.errors import DsmError
@@ -35,7 +36,8 @@ def nmf_basis(matrix: csr_array, dim: int, seed: int) -> FloatArray:
 
     if matrix.data.min() < 0:
         raise DsmError("NMF cannot take negative weights. Add --positive, or weight by ppmi.")
-    with warnings.catch_warnings():
+    # BLAS's threads would spin between its many small calls, and make rounding depend on the cores.
+    with threadpool_limits(1, "blas"), warnings.catch_warnings():
         # Its 200 rounds are a budget: the parts are of use well before they stop moving.
         warnings.simplefilter("ignore", ConvergenceWarning)
         parts = NMF(min(dim, *matrix.shape), random_state=seed).fit(_Multiplier(matrix)).components_
