@@ -12,19 +12,29 @@ from dsm.corpus.corpus import Column, Corpus
 from dsm.corpus.sources import Inputs
 from dsm.errors import DsmError
 from dsm.space.contexts import Contexts, choose_contexts
-from dsm.space.marginals import Marginals
-from dsm.space.projection import Projection
+from dsm.space.fitting import fit_counts
+from dsm.space.new_rows import aligned_counts
 from dsm.space.recipe import Recipe, make_recipe
-from dsm.space.reduction import fit_basis
 from dsm.space.space import Space
 from dsm.space.store import write_space
-from dsm.space.vocabulary import choose_targets, default_key, word_keys
+from dsm.space.vocabulary import choose_targets, default_key, without_number, word_keys
 from dsm.space.word_lists import WordFilter, Words, read_words
 from dsm.storage import PathName, read_manifest, writing
 
+_RECIPE_FIELDS = {field.name for field in fields(Recipe)}
+_COUNTING_FIELDS = {
+    "key",
+    "keep_case",
+    "context",
+    "content_contexts",
+    "min_count",
+    "max_targets",
+    "max_contexts",
+}
+
 
 def build(
-    source: Corpus | Inputs,
+    source: Corpus | Space | Inputs,
     output: PathName | None = None,
     *,
     preset: str | None = None,
@@ -35,8 +45,9 @@ def build(
     force: bool = False,
     **options: Any,
 ) -> Space:
-    """Build a space from a corpus or straight from input files, and save it if given an `output`.
+    """Build a space, and save it if given an `output`.
 
+    source: a corpus, input files, or raw counts: a space of them, or a `.sm` or `.mtx` file.
     preset: "parsed" to use a corpus's trees, or "coercion" for the core space of the nominal
         coercion paper.
     target_words, context_words: the only words that may be rows, or contexts. Each is a list, or a
@@ -49,9 +60,8 @@ def build(
     >>> core.dim, "beer-n" in core
     (20, True)
     """
-    choices = {
-        field.name: options.pop(field.name) for field in fields(Recipe) if field.name in options
-    }
+    source = source if isinstance(source, Corpus | Space) else _paths(source)
+    choices = {name: options.pop(name) for name in _RECIPE_FIELDS & options.keys()}
     recipe = make_recipe(preset, **choices)
     stopped = read_words(stop_words, recipe)
     rows, columns = (
@@ -60,7 +70,10 @@ def build(
     )
 
     def fit(scratch: Path) -> Space:
-        return _fit(_corpus_of(source, scratch, workers, options), recipe, rows, columns, workers)
+        if isinstance(given := _with_counts_read(source), Space):
+            lists = {"word lists"} if target_words or context_words or stop_words else set()
+            return _refit(given, recipe, {*choices, *options, *lists}, workers)
+        return _fit(_corpus_of(given, scratch, workers, options), recipe, rows, columns, workers)
 
     if output is None:
         with TemporaryDirectory(prefix="dsm-", ignore_cleanup_errors=True) as scratch:
@@ -75,7 +88,7 @@ def _corpus_of(
     source: Corpus | Inputs, scratch: Path, workers: int | None, options: dict[str, Any]
 ) -> Corpus:
     if not isinstance(source, Corpus):
-        paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+        paths = _paths(source)
         stored = [path for path in paths if read_manifest(Path(path))]
         if not stored:
             from dsm.corpus.ingest import ingest
@@ -101,28 +114,46 @@ def _fit(
     passes = columns.passes(words.values, recipe)[words.codes]
     listed = Column(np.where(passes, words.codes, -1), words.values)
     labels = choose_contexts(corpus, recipe, listed, workers=workers)
-    counts = Contexts.of(corpus, recipe, words, labels).count(targets, workers=workers)
-
-    marginals = Marginals.fit(counts, targets.fitted, recipe)
-    weighted = marginals.weigh(counts, workers=workers)
-    del counts
-    if not weighted.nnz:
-        raise DsmError(
-            "no word has a context with any weight. Lower --min-count, or add longer sentences."
-        )
-    projection = Projection(
-        recipe, labels, marginals.totals, sampled_totals=marginals.sampled_totals, idf=marginals.idf
+    contexts = Contexts.of(corpus, recipe, words, labels)
+    space = fit_counts(
+        contexts.count(targets, workers=workers),
+        targets.keys,
+        labels,
+        targets.fitted,
+        recipe,
+        workers,
     )
-    if recipe.dim:
-        core = weighted if targets.fitted.all() else weighted[targets.fitted]
-        projection = fit_basis(projection, core, workers)
-        del core
-    vectors = projection.reduce(weighted, workers=workers)
-    if recipe.centre:
-        counted = (targets.fitted & vectors.any(axis=1))[:, None]
-        mean = vectors.mean(axis=0, where=counted, dtype=np.float64).astype(np.float32)
-        projection = replace(projection, mean=mean)
-        vectors = projection.centred(vectors)
-    vectors = projection.with_contexts(vectors, targets.keys)
-    facts = targets.frequencies, projection, projection.fingerprint(), corpus.provenance()
-    return Space(targets.keys, vectors, *facts)
+    return replace(space, frequencies=targets.frequencies, sources=corpus.provenance())
+
+
+def _with_counts_read(source: Corpus | Space | Inputs) -> Corpus | Space | Inputs:
+    """The space that `source` names, if it names one and nothing else. Otherwise `source`."""
+    if isinstance(source, Corpus | Space) or len(paths := _paths(source)) != 1:
+        return source
+    path = Path(paths[0])
+    stored = (read_manifest(path) or {}).get("kind") == "space"
+    if not stored and not {".sm", ".mtx"} & set(path.suffixes[-2:]):
+        return source
+    from dsm.space.formats.files import import_space
+
+    return import_space(path)
+
+
+def _refit(counts: Space, recipe: Recipe, named: set[str], workers: int | None) -> Space:
+    """Weight and reduce counts that are made already, here or by another tool."""
+    if counts.columns is None or counts.projection is None:
+        raise DsmError("a space is built from counts with named columns, and these have none.")
+    if too_late := named - (_RECIPE_FIELDS - _COUNTING_FIELDS):
+        raise DsmError(f"the counts are made already, so '{min(too_late)}' cannot change them.")
+    made = counts.projection.recipe
+    recipe = replace(recipe, **{name: getattr(made, name) for name in _COUNTING_FIELDS})
+    numbered = counts.keys if made.key == "lemma-pos-number" else []
+    sums = {without_number(key) for key in numbered if without_number(key) != key}
+    fitted = np.array([key not in sums for key in counts.keys])
+    matrix = aligned_counts(counts, counts.columns)
+    space = fit_counts(matrix, counts.keys, counts.columns, fitted, recipe, workers)
+    return replace(space, frequencies=counts.frequencies, sources=counts.sources)
+
+
+def _paths(inputs: Inputs) -> list[PathName]:
+    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)

@@ -106,3 +106,21 @@ def test_a_word_without_contexts_has_no_similarity(ingest_text, caplog):
 def test_an_impossible_request_names_its_cause(ingest_text, options, message):
     with pytest.raises(dsm.DsmError, match=message):
         dsm.build(ingest_text("a b", format="tokens"), **options)
+
+
+def test_counts_that_are_made_already_give_the_same_space(counts, core):
+    space = dsm.build(counts, preset="coercion", dim=30)
+    assert space.info() == core.info() and np.array_equal(space.matrix, core.matrix)
+    with pytest.raises(dsm.DsmError, match="'min_count' cannot change"):
+        dsm.build(counts, min_count=3)
+    with pytest.raises(dsm.DsmError, match="named columns"):
+        dsm.build(core)
+
+
+def test_another_tool_s_counts_become_a_core(tmp_path):
+    (tmp_path / "x.sm").write_text("car red 3\ncar blue 1\nbook blue 4\n")
+    core = dsm.build(tmp_path / "x.sm", weight="ppmi", dim=0)
+    assert cells(core) == {
+        "car": {"red": pytest.approx(np.log(2))},
+        "book": {"blue": pytest.approx(np.log(1.6))},
+    }

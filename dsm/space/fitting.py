@@ -1,0 +1,51 @@
+"""From a matrix of counts to a space: weight it, reduce it, and keep what was fitted."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from dsm.arrays import BoolArray
+from dsm.errors import DsmError
+from dsm.space.marginals import Marginals
+from dsm.space.projection import Projection
+from dsm.space.recipe import Recipe
+from dsm.space.reduction import fit_basis
+from dsm.space.space import Space
+
+
+def fit_counts(
+    counts: csr_array,
+    keys: list[str],
+    contexts: list[str],
+    fitted: BoolArray,
+    recipe: Recipe,
+    workers: int | None,
+) -> Space:
+    """The space of all the rows, with marginals and basis from those that are `fitted`."""
+    marginals = Marginals.fit(counts, fitted, recipe)
+    weighted = marginals.weigh(counts, workers=workers)
+    del counts  # the largest thing in memory, if the caller has let go of it
+    if not weighted.nnz:
+        raise DsmError(
+            "no word has a context with any weight. Lower --min-count, or add longer sentences."
+        )
+    projection = Projection(
+        recipe,
+        contexts,
+        marginals.totals,
+        sampled_totals=marginals.sampled_totals,
+        idf=marginals.idf,
+    )
+    if recipe.dim:
+        core = weighted if fitted.all() else weighted[fitted]
+        projection = fit_basis(projection, core, workers)
+        del core
+    vectors = projection.reduce(weighted, workers=workers)
+    if recipe.centre:
+        counted = (fitted & vectors.any(axis=1))[:, None]
+        mean = vectors.mean(axis=0, where=counted, dtype=np.float64).astype(np.float32)
+        projection = replace(projection, mean=mean)
+        vectors = projection.centred(vectors)
+    vectors = projection.with_contexts(vectors, keys)
+    return Space(keys, vectors, None, projection, projection.fingerprint())
