@@ -1,9 +1,9 @@
 from .catalogue import fetch as fetch
+from .contrast.contrast import usage_vectors as usage_vectors
 from .contrast.destination import destination as destination
 from .contrast.drivers import drivers as drivers
 from .contrast.phrases import phrase_vectors as phrase_vectors
 from .contrast.shift import shift as shift
-from .contrast.contrast import usage_vectors as usage_vectors
 from .contrast.variation import variation as variation
 from .corpus.corpus import Corpus as Corpus
 from .corpus.ingest import ingest as ingest
