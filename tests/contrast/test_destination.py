@@ -20,7 +20,7 @@ def test_raw_similarities_are_the_usage_vectors_cosines(uses, core):
 
 def test_unequal_sizes_alone_make_no_difference(topical, encoder):
     uses, tables = dsm.find(topical, '"cup"'), []
-    for seed in range(40):
+    for seed in range(100):
         labels = np.random.default_rng(seed).permutation(len(uses)) >= 6
         placebo = replace(uses, label_codes=labels.astype(np.int32), labels=("few", "many"))
         tables.append(
