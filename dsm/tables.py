@@ -105,7 +105,8 @@ def read_rows(path: PathName) -> list[Row]:
     """The rows of a table that need not have a header, apart from blank ones.
 
     The separator is a tab, semicolon or bar if most of the first lines have one. Otherwise it is
-    the comma or the space, whichever gives more cells: either may also stand inside a cell.
+    the comma or the space, either of which may also stand inside a cell: the one that cuts the
+    lines alike, or else the one that gives more cells.
     """
     path = Path(path)
     if path.suffix.lower() == ".xlsx":
@@ -114,9 +115,11 @@ def read_rows(path: PathName) -> list[Row]:
         lines = _lines(path)
         sample = list(islice(filter(str.strip, lines), _HEADER_LINES)) or [""]
 
-        def fit(separator: str) -> tuple[bool, int]:
+        def fit(separator: str) -> tuple[bool, bool, int]:
             cells = median_low(sum(map(bool, line.strip().split(separator))) for line in sample)
-            return cells > 1 and separator not in ", ", cells
+            widths = [len(row) for row in csv.reader(sample, delimiter=separator)]
+            alike = widths.count(median_low(widths)) > 0.9 * len(widths)
+            return cells > 1 and separator not in ", ", cells > 1 and alike, cells
 
         rows = list(_split(path, lines, 0, max(_SEPARATORS, key=fit)))
     return [(line, cells) for line, cells in rows if any(cells)]

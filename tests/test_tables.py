@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsm.errors import DsmError
-from dsm.tables import read_table, write_table
+from dsm.tables import read_rows, read_table, write_table
 
 WORDS = ["café", "null", "nan", "NA", "TRUE"]
 RATINGS = [4.5, 1.25, 3.0, 2.125, -1.0]
@@ -150,3 +150,8 @@ def test_a_failed_write_leaves_the_old_file_alone(saved):
 def test_an_unknown_extension_is_refused(tmp_path):
     with pytest.raises(DsmError, match=r"\.csv or \.tsv"):
         write_table(pd.DataFrame(), tmp_path / "out.xlsx")
+
+
+def test_spaces_inside_the_cells_of_a_headless_csv_do_not_split_it(tmp_path):
+    (tmp_path / "t.csv").write_text("porch,drop it on the porch\nmine,take it from a deep mine\n")
+    assert read_rows(tmp_path / "t.csv")[0] == (1, ["porch", "drop it on the porch"])

@@ -80,6 +80,16 @@ class NetworkEncoder:
         sources = {"encoder": self.name, "layer": self.layer, "key": words.kind}
         return Space(words.keys, matrix, sizes, basis_id=basis, sources=sources)
 
+    def read(self, sentences: list[Sentence]) -> FloatArray:
+        """(targets, dim) for sentences that are in no corpus."""
+        chunks = []
+        with task(f"Encoding with {self.name}", len(sentences)) as advance:
+            for first in range(0, len(sentences), _CHUNK):
+                chunk = sentences[first : first + _CHUNK]
+                chunks.append(self._recall_or_run(chunk, [self.layer])[0])
+                advance(len(chunk))
+        return np.concatenate(chunks)
+
     def _encode(
         self, corpus: Corpus, positions: IntArray, layers: Sequence[int]
     ) -> list[TokenVectors]:

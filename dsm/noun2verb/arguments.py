@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.resources import files
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -101,8 +100,7 @@ def count_arguments(corpus: Corpus, *, workers: int | None = None) -> Arguments:
     >>> "drink" in count_arguments(corpus).mine([Use("beer")])[0].verbs
     True
     """
-    patterns = str(files("dsm_patterns") / "noun2verb/arguments.toml")
-    found = find(corpus, patterns, workers=workers).only(labels=SLOTS)
+    found = find(corpus, "noun2verb/arguments", workers=workers).only(labels=SLOTS)
     tags, words = corpus.lexicon("upos"), corpus.words
     is_verb = (np.array(tags.values) == "VERB")[tags.codes]
     heads = found.positions

@@ -12,7 +12,7 @@ from dsm.encoders.contextual import NetworkEncoder
 from dsm.encoders.hub import locate
 from dsm.encoders.network import Sentence
 from dsm.noun2verb.relations import article, noun_phrase
-from dsm.noun2verb.vectors import portable_name, read
+from dsm.noun2verb.vectors import portable_name
 from dsm.storage import PathName
 
 Templates = dict[str, list[str]]
@@ -49,7 +49,7 @@ class Cloze:
 
     def _states(self, templates: list[str], queries: Sequence[tuple[str, str]]) -> FloatArray:
         sentences = [self._filled(template, *query) for query in queries for template in templates]
-        return read(self._encoder, sentences).reshape(-1, len(templates), 2, self.model.dim)
+        return self._encoder.read(sentences).reshape(-1, len(templates), 2, self.model.dim)
 
     def _filled(self, template: str, target: str, object: str) -> Sentence:
         parts = template.split()

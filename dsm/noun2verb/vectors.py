@@ -14,14 +14,12 @@ from dsm.encoders.network import Sentence
 from dsm.encoders.protocol import Encoder
 from dsm.errors import DsmError
 from dsm.noun2verb.uses import spellings
-from dsm.progress import task
 from dsm.space.build import build
 from dsm.space.space import Space, unit_length
 from dsm.storage import PathName
 
 VectorSource = Space | Encoder | PathName
 
-_CHUNK = 512
 # Where keys carry a part of speech, the endings to try.
 _ENDINGS = {"noun": ("-n", "-propn"), "verb": ("-v", "-n")}
 
@@ -58,7 +56,7 @@ class Vectors:
             vectors = self.source.matrix[rows] * (rows >= 0)[:, None]
         else:
             # The word stands alone, since any frame around it would suit only one language.
-            vectors = read(self.source, [Sentence([word], [False], [0]) for word in words])
+            vectors = self.source.read([Sentence([word], [False], [0]) for word in words])
         return np.nan_to_num(unit_length(vectors.astype(np.float32)))
 
     def lacking(self, nouns: Sequence[str]) -> list[str]:
@@ -78,17 +76,6 @@ class Vectors:
         endings = _ENDINGS[pos] if space.tagged else ("",)
         keys = (stem + ending for stem in spellings(word) for ending in endings)
         return next((space.row(key) for key in keys if key in space), -1)
-
-
-def read(encoder: NetworkEncoder, sentences: list[Sentence]) -> FloatArray:
-    """(targets, dim) for sentences that are in no corpus. They are cached a chunk at a time."""
-    chunks = []
-    with task(f"Encoding with {encoder.name}", len(sentences)) as advance:
-        for first in range(0, len(sentences), _CHUNK):
-            chunk = sentences[first : first + _CHUNK]
-            chunks.append(encoder._recall_or_run(chunk, [encoder.layer])[0])
-            advance(len(chunk))
-    return np.concatenate(chunks)
 
 
 def portable_name(model: PathName) -> str:

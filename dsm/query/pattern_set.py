@@ -24,6 +24,8 @@ _KEYS = ("description", "triggers", "definitions", "labels")
 _VARIANTS = ("ud", "clearnlp", "tiger", "other", "unparsed", "default")
 # No set's name has these characters, and every query has one of them.
 _QUERY = re.compile(r"""[]["'=@]""")
+# Shipped for the library's own use, and not offered as contrasts.
+_STUDY_SETS = ("noun2verb/arguments",)
 
 
 def shipped_sets() -> list[str]:
@@ -57,7 +59,7 @@ class PatternSet:
                 "patterns are a set's name, a TOML file, a query or {label: queries}, "
                 f"not a {type(patterns).__name__}."
             )
-        if patterns in shipped_sets():
+        if patterns in (*shipped_sets(), *_STUDY_SETS):
             content = files("dsm_patterns").joinpath(f"{patterns}.toml").read_bytes()
             return cls._checked(str(patterns), _toml(str(patterns), content), shipped=True)
         if isinstance(patterns, str) and _QUERY.search(patterns) and not patterns.endswith(".toml"):
