@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from dsm.errors import DsmError
 from dsm.storage import PathName, open_folder
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 def load(path: PathName) -> "Corpus | Space | Noun2Verb":
     """Open a stored corpus, space or Noun2Verb model. No code is run from its files."""
     kind = open_folder(path).manifest["kind"]
+    if kind == "study":
+        raise DsmError(f"{path} holds a study's results. Read its results.json and CSV files.")
     if kind == "noun2verb":
         from dsm.noun2verb.train import load_noun2verb
 

@@ -86,7 +86,8 @@ class Corpus:
         return f"<Corpus {self.path.name}: {self.summary()}>"
 
     def summary(self) -> str:
-        return ", ".join(f"{self.manifest[k]:,} {k}" for k in ("tokens", "sentences", "documents"))
+        sizes = {unit: self.manifest[f"{unit}s"] for unit in ("token", "sentence", "document")}
+        return ", ".join(f"{n:,} {unit}{'s' * (n != 1)}" for unit, n in sizes.items())
 
     @property
     def path(self) -> Path:
