@@ -50,10 +50,15 @@ class Piece:
         return DsmError(f"{self.file}, line {self.first_line + line}: {cause}")
 
 
+def as_paths(inputs: Inputs) -> list[PathName]:
+    """One path or several, as a list."""
+    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+
+
 def input_files(inputs: Inputs) -> list[Path]:
     """The files that paths, folders and glob patterns stand for, each once, in a fixed order."""
     files: dict[Path, Path] = {}
-    for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+    for name in as_paths(inputs):
         path = Path(name).expanduser()
         matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
         if not matches:

@@ -1,6 +1,5 @@
 """From a corpus to a space: choose the words, count, weight, reduce."""
 
-import os
 from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dsm.corpus.corpus import Column, Corpus
-from dsm.corpus.sources import Inputs
+from dsm.corpus.sources import Inputs, as_paths
 from dsm.errors import DsmError
 from dsm.space.contexts import Contexts, choose_contexts
 from dsm.space.fitting import fit_counts
@@ -60,7 +59,7 @@ def build(
     >>> core.dim, "beer-n" in core
     (20, True)
     """
-    source = source if isinstance(source, Corpus | Space) else _paths(source)
+    source = source if isinstance(source, Corpus | Space) else as_paths(source)
     choices = {name: options.pop(name) for name in _RECIPE_FIELDS & options.keys()}
     recipe = make_recipe(preset, **choices)
     stopped = read_words(stop_words, recipe)
@@ -88,7 +87,7 @@ def _corpus_of(
     source: Corpus | Inputs, scratch: Path, workers: int | None, options: dict[str, Any]
 ) -> Corpus:
     if not isinstance(source, Corpus):
-        paths = _paths(source)
+        paths = as_paths(source)
         stored = [path for path in paths if read_manifest(Path(path))]
         if not stored:
             from dsm.corpus.ingest import ingest
@@ -128,7 +127,7 @@ def _fit(
 
 def _with_counts_read(source: Corpus | Space | Inputs) -> Corpus | Space | Inputs:
     """The space that `source` names, if it names one and nothing else. Otherwise `source`."""
-    if isinstance(source, Corpus | Space) or len(paths := _paths(source)) != 1:
+    if isinstance(source, Corpus | Space) or len(paths := as_paths(source)) != 1:
         return source
     path = Path(paths[0])
     stored = (read_manifest(path) or {}).get("kind") == "space"
@@ -153,7 +152,3 @@ def _refit(counts: Space, recipe: Recipe, named: set[str], workers: int | None) 
     matrix = aligned_counts(counts, counts.columns)
     space = fit_counts(matrix, counts.keys, counts.columns, fitted, recipe, workers)
     return replace(space, frequencies=counts.frequencies, sources=counts.sources)
-
-
-def _paths(inputs: Inputs) -> list[PathName]:
-    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)

@@ -3,7 +3,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
 
 import dsm
@@ -27,11 +26,6 @@ TRUTHS = {
     "full-additive": lambda word, u, v: A @ u + B @ v,
     "lexical-function": lambda word, u, v: {"red": RED, "old": OLD}[word] @ v,
 }
-
-
-@pytest.fixture(params=[np.asarray, csr_array], ids=["dense", "sparse"])
-def store(request):
-    return request.param
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from oracles import cosine
-from scipy.sparse import csr_array
 from scipy.spatial import distance
 
 import dsm
@@ -20,11 +19,6 @@ FORMULAS = {
     "lin": lambda x, y: sum(a + b for a, b in zip(x, y, strict=True) if a and b) / sum(x + y),
     "jensen-shannon": lambda x, y: 1 - distance.jensenshannon(x, y, base=2) ** 2,
 }
-
-
-@pytest.fixture(params=[np.asarray, csr_array], ids=["dense", "sparse"])
-def store(request):
-    return request.param
 
 
 @pytest.fixture
